@@ -1,0 +1,19 @@
+package simd
+
+func quantize(dst *Row, src []byte, stride int, q *Quantizer) uint64 {
+	return quantizeGo(dst, src, stride, q)
+}
+
+func differ(a, b []Row) uint64 { return differGo(a, b) }
+
+func equal(row *Row, v int32) uint64 { return equalGo(row, v) }
+
+func within(p *Points, center *[3]float32, radiiSquared []float32, masks []uint64) {
+	withinGo(p, center, radiiSquared, masks)
+}
+
+func distances(dst *[pageSize]float32, p *Points, center *[3]float32) { distancesGo(dst, p, center) }
+
+func nearSegment(p *Points, origin, direction *[3]float32, length, radiusSquared float32) uint64 {
+	return nearSegmentGo(p, origin, direction, length, radiusSquared)
+}
