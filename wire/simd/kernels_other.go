@@ -1,3 +1,5 @@
+//go:build !amd64 || purego
+
 package simd
 
 func quantize(dst *Row, src []byte, stride int, q *Quantizer) uint64 {

@@ -1,0 +1,87 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+)
+
+func quantize() {
+	kernel("quantize", "func(dst *[64]int32, src []byte, stride int, q *[5]uint32) uint64")
+	dst, q := pointer("dst"), pointer("q")
+	scale, lo, hi := broadcast(q), broadcast(q.Offset(4)), broadcast(q.Offset(8))
+	offset, laneMask := broadcast(q.Offset(12)), broadcast(q.Offset(16))
+	next := strided(slice("src"), Load(Param("stride"), GP64()))
+
+	Store(mask(func(i int) VecVirtual {
+		v := next()
+		nonFinite := apply(VSUBPS, v, v) // NaN unless v is finite
+		VCMPPS(unordered, nonFinite, nonFinite, nonFinite)
+		VANDNPS(v, nonFinite, v)
+		VMULPS(scale, v, v)
+		clamp(v, lo, hi)
+		VCVTPS2DQ(v, v)
+		VPSUBD(offset, v, v)
+		VPAND(laneMask, v, v)
+		VMOVDQU(v, dst.Offset(i*vectorBytes))
+		return nonFinite
+	}), ReturnIndex(0))
+	finish()
+}
+
+// strided returns a function that loads the next eight values, which lie stride
+// bytes apart. Broadcasting and blending is faster than VPGATHERDD or VPINSRD.
+func strided(src Mem, stride Register) func() VecVirtual {
+	triple := GP64()
+	LEAQ(Mem{Base: stride, Index: stride, Scale: 2}, triple)
+	four := [4]Mem{src, src.Idx(stride, 1), src.Idx(stride, 2), src.Idx(triple, 1)}
+	return func() VecVirtual {
+		v := broadcast(src)
+		for lane := 1; lane < lanes; lane++ {
+			VPBLENDD(U8(1<<lane), broadcast(four[lane%4]), v, v)
+			if lane%4 == 3 {
+				LEAQ(src.Idx(stride, 4), src.Base)
+			}
+		}
+		return v
+	}
+}
+
+func differ() {
+	kernel("differ", "func(a, b [][64]int32) uint64")
+	a, b := slice("a"), slice("b")
+	var changed [vectors]VecVirtual
+	for i := range changed {
+		changed[i] = zero()
+	}
+
+	repeat("a", func() {
+		for i, bits := range changed {
+			v := load(a.Offset(i * vectorBytes))
+			VPXOR(b.Offset(i*vectorBytes), v, v)
+			VPOR(v, bits, bits)
+		}
+		ADDQ(U32(rowBytes), a.Base)
+		ADDQ(U32(rowBytes), b.Base)
+	})
+
+	none := zero()
+	same := mask(func(i int) VecVirtual {
+		VPCMPEQD(none, changed[i], changed[i])
+		return changed[i]
+	})
+	NOTQ(same)
+	Store(same, ReturnIndex(0))
+	finish()
+}
+
+func equal() {
+	kernel("equal", "func(row *[64]int32, v int32) uint64")
+	row, v := pointer("row"), scalar("v")
+	Store(mask(func(i int) VecVirtual {
+		same := YMM()
+		VPCMPEQD(row.Offset(i*vectorBytes), v, same)
+		return same
+	}), ReturnIndex(0))
+	finish()
+}
