@@ -30,20 +30,24 @@ func quantize() {
 }
 
 // strided returns a function that loads the next eight values, which lie stride
-// bytes apart. Broadcasting and blending is faster than VPGATHERDD or VPINSRD.
+// bytes apart. With VPGATHERDD in place of the inserts, the kernel takes 1.75
+// times as long on Zen 5.
 func strided(src Mem, stride Register) func() VecVirtual {
 	triple := GP64()
 	LEAQ(Mem{Base: stride, Index: stride, Scale: 2}, triple)
-	four := [4]Mem{src, src.Idx(stride, 1), src.Idx(stride, 2), src.Idx(triple, 1)}
-	return func() VecVirtual {
-		v := broadcast(src)
-		for lane := 1; lane < lanes; lane++ {
-			VPBLENDD(U8(1<<lane), broadcast(four[lane%4]), v, v)
-			if lane%4 == 3 {
-				LEAQ(src.Idx(stride, 4), src.Base)
-			}
-		}
+	four := func() VecVirtual {
+		v := YMM()
+		VMOVD(src, v.AsX())
+		VPINSRD(U8(1), src.Idx(stride, 1), v.AsX(), v.AsX())
+		VPINSRD(U8(2), src.Idx(stride, 2), v.AsX(), v.AsX())
+		VPINSRD(U8(3), src.Idx(triple, 1), v.AsX(), v.AsX())
+		LEAQ(src.Idx(stride, 4), src.Base)
 		return v
+	}
+	return func() VecVirtual {
+		low, high := four(), four()
+		VINSERTI128(U8(1), high.AsX(), low, low)
+		return low
 	}
 }
 
