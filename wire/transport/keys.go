@@ -1,0 +1,77 @@
+package transport
+
+import (
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/hkdf"
+	"crypto/sha256"
+	"crypto/subtle"
+	"fmt"
+	"io"
+	"slices"
+)
+
+const (
+	tagSize       = 16
+	gcmNonceSize  = 12
+	packetKeySize = 16
+	keyLabel      = "tickwire 1 packet keys"
+)
+
+// packetKeys derives a connection's cipher for each direction.
+func packetKeys(secret *Secret, client, server nonce) (up, down cipher.AEAD) {
+	salt := slices.Concat(client[:], server[:])
+	keys := must(hkdf.Key(sha256.New, secret[:], salt, keyLabel, 2*packetKeySize))
+	return newGCM(keys[:packetKeySize]), newGCM(keys[packetKeySize:])
+}
+
+func newGCM(key []byte) cipher.AEAD {
+	return must(cipher.NewGCM(must(aes.NewCipher(key))))
+}
+
+// mac is HMAC-SHA-256 of the joined parts, cut to tagSize. It is spelled out
+// because crypto/hmac allocates for each key, and a flood chooses the keys.
+func mac(key *Secret, parts ...[]byte) [tagSize]byte {
+	var scratch [sha256.BlockSize + maxRequestSize]byte
+	message := padKey(scratch[:], key, 0x36)
+	for _, part := range parts {
+		message = append(message, part...)
+	}
+	inner := sha256.Sum256(message)
+	outer := sha256.Sum256(append(padKey(scratch[:], key, 0x5c), inner[:]...))
+	return [tagSize]byte(outer[:])
+}
+
+func padKey(block []byte, key *Secret, pad byte) []byte {
+	block = block[:sha256.BlockSize]
+	clear(block[copy(block, key[:]):])
+	for i := 0; i < len(block); i += 8 {
+		le.PutUint64(block[i:], le.Uint64(block[i:])^uint64(pad)*0x0101010101010101)
+	}
+	return block
+}
+
+// sign appends the message's mac to it.
+func sign(key *Secret, message []byte) []byte {
+	tag := mac(key, message)
+	return append(message, tag[:]...)
+}
+
+// signedBy reports whether a message of at least tagSize bytes ends in its mac.
+func signedBy(key *Secret, message []byte) bool {
+	end := len(message) - tagSize
+	tag := mac(key, message[:end])
+	return subtle.ConstantTimeCompare(tag[:], message[end:]) == 1
+}
+
+// fill panics if random fails, as crypto/rand.Read would: nothing is safe without it.
+func fill(random io.Reader, b []byte) {
+	must(io.ReadFull(random, b))
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(fmt.Errorf("transport: making keys: %w", err))
+	}
+	return value
+}
