@@ -1,0 +1,102 @@
+package codec
+
+import "math/bits"
+
+// Ages says how many frames before the coded one each baseline is: strictly
+// rising, from 1 to 31. Trailing zeros stand for absent baselines, and the first
+// is never absent.
+type Ages [3]uint8
+
+// A Predictor extrapolates lanes from baselines of given [Ages]. It is
+// read-only, so one serves any number of records and goroutines.
+type Predictor struct {
+	gains   [8]gain // by style
+	rules   *rulebook
+	stretch int64 // the newer gap between baselines over the older one
+	mood    int   // what a component's first lane adds to its level
+}
+
+// A gain weighs a lane's step and bend, in fixed point, to give its next move.
+type gain struct{ step, bend int64 }
+
+// A style is a way to extrapolate.
+type style uint8
+
+const (
+	hold   style = iota // stays put
+	cruise              // keeps the mean speed of all baselines, which evens out rounding
+	arc                 // keeps its speed and its acceleration
+	swerve              // keeps its speed and some of its acceleration
+	dodge               // loses speed
+	flick               // loses half of its speed
+)
+
+// point is the number of fractional bits in a fixed-point number.
+const point = 30
+
+// inverse holds 1/n in fixed point, and 0 for n = 0.
+var inverse = func() (table [32]int64) {
+	for n := 1; n < len(table); n++ {
+		table[n] = 1 << point / int64(n)
+	}
+	return table
+}()
+
+// NewPredictor returns the Predictor for ages. Ages that break the rules of the
+// type predict badly, but never cause a panic.
+func NewPredictor(ages Ages) (p Predictor) {
+	age, gap, older, span := int64(ages[0]), (ages[1]-ages[0])&31, (ages[2]-ages[1])&31, (ages[2]-ages[0])&31
+	switch {
+	case ages[1] == 0:
+		p.rules, gap, older, span = &rulebooks[0], 1, 0, 0
+	case ages[2] == 0:
+		p.rules, older, span = &rulebooks[1], 0, 0
+	default:
+		p.rules = &rulebooks[2]
+	}
+	line := age * inverse[gap]
+	lean := line * (inverse[span] >> 3) >> (point - 3)
+	curve := lean * int64(ages[1]) // Newton's second-order term
+	p.gains[cruise] = gain{line, -lean * int64(older)}
+	p.gains[arc] = gain{line, curve * 7 >> 3}
+	p.gains[swerve] = gain{line, curve * 5 >> 3}
+	p.gains[dodge] = gain{line * 5 >> 3, curve >> 2}
+	p.gains[flick] = gain{line >> 1, curve >> 3}
+	p.stretch = int64(gap) * inverse[older]
+	p.mood = levelOf(ages[0]) - levelOf(gap) - octave
+	return p
+}
+
+// levelOf returns 4·log2(n), rounded down.
+func levelOf(n uint8) int {
+	square := uint32(n) * uint32(n)
+	return bits.Len32(square*square) - 1
+}
+
+// history returns a lane's last step, and its bend: by how much that step
+// differs from what the speed before it would have covered.
+func (p *Predictor) history(lane Lane, b0, b1, b2 int32) (step, bend int32) {
+	step = lane.wrap(b0 - b1)
+	return step, step - round(int64(lane.wrap(b1-b2))*p.stretch)
+}
+
+// rule returns what to expect of a lane with the given history.
+func (p *Predictor) rule(lane Lane, step, bend int32) *rule {
+	return &p.rules[lane.Kind%kinds][classOf(step)][classOf(bend)]
+}
+
+// move returns how far a lane should have come since its newest baseline.
+func (p *Predictor) move(s style, step, bend int32) int32 {
+	g := &p.gains[s&7]
+	return round(int64(step)*g.step + int64(bend)*g.bend)
+}
+
+// round returns the low 32 bits of the integer nearest to a fixed-point number.
+// An overflow in computing x is harmless, since it spoils only higher bits.
+func round(x int64) int32 { return int32((x + 1<<(point-1)) >> point) }
+
+// wrap reduces a difference modulo 1<<Bits to the value nearest zero.
+func (l Lane) wrap(d int32) int32 { return d << (-l.Bits & 31) >> (-l.Bits & 31) }
+
+// classOf returns the number of bits in the magnitude of v.
+func classOf(v int32) int { return bits.Len32(uint32(v ^ v>>31 - v>>31)) }
