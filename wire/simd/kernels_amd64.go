@@ -4,8 +4,6 @@ package simd
 
 import "golang.org/x/sys/cpu"
 
-//go:generate go run -C gen . -out ../kernels_amd64.s
-
 func quantize(dst *Row, src []byte, stride int, q *Quantizer) uint64 {
 	if cpu.X86.HasAVX2 {
 		return quantizeAVX2(dst, src, stride, q)

@@ -8,6 +8,8 @@
 // clients agree whatever they run on.
 package simd
 
+//go:generate go run -C gen . -out ../kernels_amd64.s
+
 const pageSize = 64
 
 // Row holds one quantized field of each entity of a page.
