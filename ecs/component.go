@@ -1,0 +1,132 @@
+package ecs
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+	"reflect"
+
+	"github.com/tickwire/tickwire/ecs/internal/store"
+	"github.com/tickwire/tickwire/wire"
+	"github.com/tickwire/tickwire/wire/codec"
+)
+
+// Entity names one entity, on the server and on every client. The zero Entity names nothing.
+type Entity = wire.Entity
+
+// ComponentID numbers a game's components in the order of their declaration.
+type ComponentID = store.ID
+
+// Policy says who gets a component, and how. By default everyone who sees the entity does.
+type Policy uint8
+
+const (
+	// OwnerOnly sends a component only to the seat that owns the entity.
+	OwnerOnly Policy = 1 << iota
+	// TeamOnly sends a component only to the entity's owner and its team.
+	TeamOnly
+	// ServerOnly never sends a component.
+	ServerOnly
+	// Predicted sends a component to its owner exactly, and to others at its declared steps.
+	Predicted
+)
+
+const (
+	// maxEntityBits is the most that one entity may take in a packet, since no record is split.
+	maxEntityBits = 8 * 1000
+	// maxInputBits lets a packet repeat its inputs at the slowest input rate.
+	maxInputBits = 8 * 128
+)
+
+// ComponentInfo describes a declared component.
+type ComponentInfo struct {
+	ID     ComponentID
+	Type   reflect.Type
+	Plan   *wire.Plan
+	Policy Policy
+}
+
+// Component declares T as a component. T is pointer-free data, and its `net`
+// tags say how its fields travel; see package wire. A game has at most 254.
+func Component[T any](policies ...Policy) Option {
+	return func(g *Game) error {
+		info := ComponentInfo{ID: ComponentID(len(g.components)), Type: reflect.TypeFor[T]()}
+		for _, policy := range policies {
+			info.Policy |= policy
+		}
+		_, declared := g.ids.find(info.Type)
+		switch {
+		case declared:
+			return fmt.Errorf("component %s is declared twice", info.Type)
+		case len(g.components) == store.MaxComponents:
+			return fmt.Errorf("component %s: a game has at most %d", info.Type, store.MaxComponents-builtInComponents)
+		case bits.OnesCount8(uint8(info.Policy&(OwnerOnly|TeamOnly|ServerOnly))) > 1:
+			return fmt.Errorf("component %s takes only one of OwnerOnly, TeamOnly and ServerOnly", info.Type)
+		case info.Policy&ServerOnly != 0 && info.Policy != ServerOnly:
+			return fmt.Errorf("component %s is ServerOnly, so no client can predict or see it", info.Type)
+		}
+		var err error
+		if info.Plan, err = wire.NewPlan(info.Type); err != nil {
+			return err
+		}
+		for _, other := range g.components {
+			if other.Plan.Name == info.Plan.Name {
+				return fmt.Errorf("components %s and %s need different names, since saves go by name", other.Type, info.Type)
+			}
+		}
+		g.ids.add(info.Type, info.ID)
+		g.components = append(g.components, info)
+		return g.addLayers(info)
+	}
+}
+
+// Input declares T as what a player sends each tick. It arrives as a component
+// on the entity that the player's seat controls, and no other client sees it.
+func Input[T any]() Option {
+	return func(g *Game) error {
+		if g.input != nil {
+			return errors.New("a game has one Input; make it a struct of all the controls")
+		}
+		if err := Component[T](ServerOnly)(g); err != nil {
+			return err
+		}
+		info := g.components[len(g.components)-1]
+		if size := codec.MaxBits(info.Plan.Lanes); size > maxInputBits {
+			return fmt.Errorf("input %s can take %d bytes, and the limit is %d; give its fields ranges", info.Type, size/8, maxInputBits/8)
+		}
+		g.input = &info
+		g.Agree("input", info.Plan)
+		return nil
+	}
+}
+
+// Components returns the game's components by ID. The caller must not change them.
+func (g *Game) Components() []ComponentInfo { return g.components }
+
+// Input returns the game's input component, or nil if it has none.
+func (g *Game) Input() *ComponentInfo { return g.input }
+
+// Lookup returns the component of a type, or an error that says how to declare it.
+func (g *Game) Lookup(t reflect.Type) (*ComponentInfo, error) {
+	id, ok := g.ids.find(t)
+	if !ok {
+		return nil, fmt.Errorf("%v is not a component of game %q; declare it with ecs.Component and pass it by value", t, g.name)
+	}
+	return &g.components[id], nil
+}
+
+// id is Lookup for hot paths. It panics on an undeclared type.
+func (g *Game) id(t reflect.Type) ComponentID {
+	if entry := &g.ids[home(typeKey(t))]; entry.key == typeKey(t) {
+		return entry.id
+	}
+	return g.probeID(t)
+}
+
+func (g *Game) probeID(t reflect.Type) ComponentID {
+	info, err := g.Lookup(t)
+	if err != nil {
+		panic(fmt.Errorf("ecs: %w", err))
+	}
+	return info.ID
+}

@@ -1,0 +1,120 @@
+package ecs
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"github.com/tickwire/tickwire/wire"
+)
+
+const (
+	gridLevels  = 24 // cells from 1 to 2^23 wide
+	gridBuckets = 1 << 12
+	// Testing this many pages outright is faster than keeping a grid.
+	gridlessPages = 16
+)
+
+// grid is a spatial hash of unbounded extent. A bucket lists pages, not
+// entities, because a vector kernel tests a whole page about as fast as a
+// scalar loop tests two entities.
+type grid struct {
+	perCell float32
+	words   int      // per bucket
+	buckets []uint64 // each a set of pages
+	filed   []filing // by page
+	stale   bitset.BitSet
+}
+
+// filing records which buckets list a page.
+type filing struct {
+	count   int
+	buckets [wire.PageSize]uint16
+}
+
+// vicinity is the set of pages that may hold an entity within some sphere.
+type vicinity struct {
+	grid    *grid // nil for all pages
+	buckets [8]uint16
+	pages   int
+}
+
+// vicinity uses cells at least as wide as the sphere, so that it touches at most eight.
+func (s *Space) vicinity(center Vec3, radius float32) vicinity {
+	v := vicinity{pages: len(s.pages)}
+	_, level := math.Frexp(2 * float64(radius))
+	if v.pages <= gridlessPages || !(radius < 1<<(gridLevels-2)) {
+		return v
+	}
+	level = max(level, 0)
+	if s.grids[level] == nil {
+		s.grids[level] = &grid{perCell: float32(math.Ldexp(1, -level))}
+	}
+	v.grid = s.grids[level]
+	v.grid.refresh(s.pages)
+	reach := Vec3{radius, radius, radius}
+	corners := [2]Vec3{center.Sub(reach), center.Add(reach)}
+	for i := range v.buckets {
+		v.buckets[i] = v.grid.bucket(Vec3{corners[i&1].X, corners[i>>1&1].Y, corners[i>>2].Z})
+	}
+	return v
+}
+
+func (v *vicinity) words() int { return (v.pages + 63) / 64 }
+
+// word returns 64 pages of the set.
+func (v *vicinity) word(i int) (pages uint64) {
+	if v.grid == nil {
+		return 1<<min(v.pages-64*i, 64) - 1
+	}
+	for _, bucket := range v.buckets {
+		pages |= v.grid.buckets[int(bucket)*v.grid.words+i]
+	}
+	return pages
+}
+
+// Vicinity adds the pages that may hold an entity within radius of center.
+func (s *Space) Vicinity(center Vec3, radius float32, pages *bitset.BitSet) {
+	v := s.vicinity(center, radius)
+	if v.pages > int(pages.Len()) {
+		pages.Set(uint(v.pages - 1)).Clear(uint(v.pages - 1))
+	}
+	for i := range v.words() {
+		pages.Words()[i] |= v.word(i)
+	}
+}
+
+func (g *grid) bucket(p Vec3) uint16 {
+	cell := func(v float32) uint64 { return uint64(int64(math.Floor(float64(v * g.perCell)))) }
+	hash := cell(p.X)*0x9E3779B97F4A7C15 + cell(p.Y)*0xC2B2AE3D27D4EB4F + cell(p.Z)*0x165667B19E3779F9
+	return uint16(hash >> 52 % gridBuckets)
+}
+
+func (g *grid) refresh(pages []*SpacePage) {
+	if len(pages) > len(g.filed) {
+		g.words = len(pages)/64 + len(pages)/256 + 1 // with room to grow
+		g.buckets, g.filed = make([]uint64, gridBuckets*g.words), make([]filing, 64*g.words)
+		g.stale.ClearAll().FlipRange(0, uint(len(pages)))
+	}
+	for number := range g.stale.EachSet() {
+		if pages[number] != nil {
+			g.file(int(number), pages[number])
+		}
+	}
+	g.stale.ClearAll()
+}
+
+func (g *grid) file(number int, page *SpacePage) {
+	f, word, bit := &g.filed[number], number/64, uint64(1)<<(number%64)
+	for _, bucket := range f.buckets[:f.count] {
+		g.buckets[int(bucket)*g.words+word] &^= bit
+	}
+	f.count = 0
+	for left := page.Present; left != 0; left &= left - 1 {
+		bucket := g.bucket(page.At(bits.TrailingZeros64(left)))
+		g.buckets[int(bucket)*g.words+word] |= bit
+		f.buckets[f.count] = bucket
+		f.count++
+	}
+}

@@ -1,0 +1,87 @@
+package store
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/tickwire/tickwire/wire"
+)
+
+// Layout is all of a store but its column data: enough to rebuild one that
+// iterates in the same order and hands out the same ids.
+type Layout struct {
+	Generations []uint32 // by entity index
+	Tables      []TableLayout
+}
+
+// TableLayout is one table's part of a [Layout].
+type TableLayout struct {
+	Mask    Mask
+	Indexes []uint32 // by row
+	// Pages lists the pages that serve the table: the full ones, then its free list.
+	Pages []uint32
+}
+
+// ErrLayout reports a layout that no store could have had.
+var ErrLayout = errors.New("its entity tables contradict each other")
+
+// Layout describes the store, with tables in the order of [Store.Tables].
+func (s *Store) Layout() Layout {
+	layout := Layout{Generations: make([]uint32, len(s.slots))}
+	for index, at := range s.slots {
+		layout.Generations[index] = at.generation
+	}
+	fullPages := map[*Table][]uint32{}
+	for number, p := range s.pages {
+		if ^p.taken == 0 {
+			fullPages[p.home] = append(fullPages[p.home], uint32(number))
+		}
+	}
+	for _, t := range s.tables {
+		table := TableLayout{Mask: t.Mask, Indexes: make([]uint32, len(t.Entities)), Pages: fullPages[t]}
+		for row, e := range t.Entities {
+			table.Indexes[row] = e.Index()
+		}
+		for _, number := range t.openPages {
+			table.Pages = append(table.Pages, uint32(number))
+		}
+		layout.Tables = append(layout.Tables, table)
+	}
+	return layout
+}
+
+// Rebuild fills an empty store with a layout's entities, their components
+// zeroed. Tables of one mask merge, in order.
+func (s *Store) Rebuild(layout Layout) error {
+	if len(layout.Generations)%wire.PageSize != 0 || len(layout.Generations) > wire.MaxEntities {
+		return ErrLayout
+	}
+	s.growTo(len(layout.Generations) / wire.PageSize)
+	for index, generation := range layout.Generations {
+		s.slots[index].generation = generation
+	}
+	for _, table := range layout.Tables {
+		t := s.TableOf(table.Mask)
+		for _, index := range table.Indexes {
+			if int(index) >= len(s.slots) || s.slots[index].table != nil || s.slots[index].generation == 0 {
+				return ErrLayout
+			}
+			s.pages[index/wire.PageSize].taken |= 1 << (index % wire.PageSize)
+			s.Insert(wire.NewEntity(index, s.slots[index].generation), t)
+		}
+	}
+	for _, table := range layout.Tables {
+		t := s.TableOf(table.Mask)
+		for _, number := range table.Pages {
+			if int(number) >= len(s.pages) || s.pages[number].home != nil {
+				return ErrLayout
+			}
+			s.pages[number].home = t
+			t.openPages = append(t.openPages, int(number))
+		}
+	}
+	for _, t := range s.tables {
+		t.openPages = slices.DeleteFunc(t.openPages, func(number int) bool { return ^s.pages[number].taken == 0 })
+	}
+	return nil
+}

@@ -1,0 +1,173 @@
+// Package store keeps entities in archetype tables of untyped, pointer-free
+// columns. It knows components only by number and size.
+package store
+
+import (
+	"fmt"
+	"math/bits"
+
+	"github.com/tickwire/tickwire/wire"
+)
+
+// ID numbers a component.
+type ID = uint8
+
+// MaxComponents is the number of distinct IDs.
+const MaxComponents = 256
+
+// Store holds the entities of one world.
+type Store struct {
+	sizes  []int
+	tables []*Table
+	byMask map[Mask]*Table
+	slots  []slot
+	pages  []page
+
+	// epoch stamps everything that may have been written. See [Store.Touched].
+	epoch   uint64
+	written [][]uint64 // by component, then page
+}
+
+// slot locates the holder of one entity index.
+type slot struct {
+	table      *Table // nil unless alive
+	row        uint32
+	generation uint32
+}
+
+// page deals out 64 consecutive indexes. Each page serves the spawns of one
+// table, so that entities of a kind are neighbours in every per-page pass.
+type page struct {
+	home     *Table
+	taken    uint64
+	reshaped uint64 // the epoch of the last spawn, removal or change of table
+}
+
+// New returns an empty store for components of these sizes.
+func New(sizes []int) *Store {
+	s := &Store{sizes: sizes, byMask: map[Mask]*Table{}, epoch: 1, written: make([][]uint64, len(sizes))}
+	s.TableOf(Mask{})
+	return s
+}
+
+// Tables returns every table, in the order of their creation. The first has no components.
+func (s *Store) Tables() []*Table { return s.tables }
+
+// Pages returns the number of pages in use.
+func (s *Store) Pages() int { return len(s.pages) }
+
+// Locate returns the table and row of e, or nil if e is not alive. Any value of e is safe.
+func (s *Store) Locate(e wire.Entity) (*Table, int) {
+	if int(e.Index()) >= len(s.slots) {
+		return nil, 0
+	}
+	at := &s.slots[e.Index()]
+	if at.generation != e.Generation() {
+		return nil, 0
+	}
+	return at.table, int(at.row)
+}
+
+// At returns the living entity with this index, or zero.
+func (s *Store) At(index int) wire.Entity {
+	if index >= len(s.slots) || s.slots[index].table == nil {
+		return 0
+	}
+	return wire.NewEntity(uint32(index), s.slots[index].generation)
+}
+
+// Reserve picks the id of an entity that [Store.Insert] will put in home.
+// It panics when the world is full.
+func (s *Store) Reserve(home *Table) wire.Entity {
+	if len(home.openPages) == 0 {
+		if len(s.pages) == wire.MaxPages {
+			panic(fmt.Sprintf("ecs: a world holds at most %d entities", wire.MaxEntities))
+		}
+		home.openPages = append(home.openPages, len(s.pages))
+		s.growTo(len(s.pages) + 1)
+		s.pages[len(s.pages)-1].home = home
+	}
+	number := home.openPages[len(home.openPages)-1]
+	p := &s.pages[number]
+	free := bits.TrailingZeros64(^p.taken)
+	if p.taken |= 1 << free; ^p.taken == 0 {
+		home.openPages = home.openPages[:len(home.openPages)-1]
+	}
+	index := number*wire.PageSize + free
+	s.slots[index].generation = max(s.slots[index].generation+1, 1)
+	return wire.NewEntity(uint32(index), s.slots[index].generation)
+}
+
+// Claim reserves an id that another store chose, ending the index's present holder.
+func (s *Store) Claim(e wire.Entity) {
+	number, free := e.Page()
+	s.growTo(number + 1)
+	s.Remove(s.At(int(e.Index())))
+	s.pages[number].taken |= 1 << free
+	s.slots[e.Index()].generation = e.Generation()
+}
+
+func (s *Store) growTo(pages int) {
+	added := pages - len(s.pages)
+	if added <= 0 {
+		return
+	}
+	s.pages = append(s.pages, make([]page, added)...)
+	s.slots = append(s.slots, make([]slot, added*wire.PageSize)...)
+	for id := range s.written {
+		s.written[id] = append(s.written[id], make([]uint64, added)...)
+	}
+}
+
+// Insert brings a reserved entity to life in t. The caller fills every column of the row.
+func (s *Store) Insert(e wire.Entity, t *Table) (row int) {
+	row = t.push(e)
+	at := &s.slots[e.Index()]
+	at.table, at.row = t, uint32(row)
+	s.pages[e.Index()/wire.PageSize].reshaped = s.epoch
+	return row
+}
+
+// Move carries a living entity to another table, with the components that both
+// have. The caller fills the others.
+func (s *Store) Move(e wire.Entity, to *Table) (row int) {
+	from, oldRow := s.Locate(e)
+	row = s.Insert(e, to)
+	for _, id := range from.sized {
+		if to.Mask.Has(id) {
+			copy(to.Cell(id, row), from.Cell(id, oldRow))
+		}
+	}
+	s.vacate(from, oldRow)
+	return row
+}
+
+// Remove ends e, if it is alive.
+func (s *Store) Remove(e wire.Entity) {
+	t, row := s.Locate(e)
+	if t == nil {
+		return
+	}
+	s.vacate(t, row)
+	s.slots[e.Index()].table = nil
+	number, freed := e.Page()
+	p := &s.pages[number]
+	if ^p.taken == 0 && p.home != nil {
+		p.home.openPages = append(p.home.openPages, number)
+	}
+	p.taken &^= 1 << freed
+	p.reshaped = s.epoch
+}
+
+// vacate fills a row with the table's last.
+func (s *Store) vacate(t *Table, row int) {
+	last := len(t.Entities) - 1
+	if row != last {
+		for _, id := range t.sized {
+			copy(t.Cell(id, row), t.Cell(id, last))
+		}
+		t.Entities[row] = t.Entities[last]
+		s.slots[t.Entities[row].Index()].row = uint32(row)
+	}
+	t.Entities = t.Entities[:last]
+}

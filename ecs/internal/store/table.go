@@ -1,0 +1,111 @@
+package store
+
+import (
+	"unsafe"
+
+	"github.com/tickwire/tickwire/wire"
+)
+
+// Mask is a set of components.
+type Mask [MaxComponents / 64]uint64
+
+// Has reports whether id is in the set.
+func (m *Mask) Has(id ID) bool { return m[id/64]&(1<<(id%64)) != 0 }
+
+// Add puts id in the set.
+func (m *Mask) Add(id ID) { m[id/64] |= 1 << (id % 64) }
+
+// Matches reports whether the set holds all of with and none of without.
+func (m *Mask) Matches(with, without *Mask) bool {
+	return with[0]&^m[0]|with[1]&^m[1]|with[2]&^m[2]|with[3]&^m[3]|
+		without[0]&m[0]|without[1]&m[1]|without[2]&m[2]|without[3]&m[3] == 0
+}
+
+// Table holds the entities that have exactly one set of components.
+type Table struct {
+	Mask       Mask
+	Components []ID
+	Entities   []wire.Entity
+
+	sized     []ID     // the components that hold data
+	columns   []column // by ID
+	openPages []int    // the pages that serve this table and have a free index
+}
+
+type column struct {
+	base    unsafe.Pointer // nil if the table lacks the component
+	size    int
+	written uint64
+	toggled *Table // the table that differs by this component alone, once known
+}
+
+// Columns start on a cache line and hold a whole number of pages, so that a
+// vector loop needs no unaligned head and may read past the last row.
+const columnAlign = 64
+
+// TableOf returns the table for a set of components, creating it if need be.
+func (s *Store) TableOf(mask Mask) *Table {
+	if t := s.byMask[mask]; t != nil {
+		return t
+	}
+	t := &Table{Mask: mask, columns: make([]column, len(s.sizes))}
+	for i, size := range s.sizes {
+		if id := ID(i); mask.Has(id) {
+			t.Components = append(t.Components, id)
+			t.columns[id] = column{base: unsafe.Pointer(t), size: size} // any address serves until there is a row
+			if size > 0 {
+				t.sized = append(t.sized, id)
+			}
+		}
+	}
+	s.tables, s.byMask[mask] = append(s.tables, t), t
+	return t
+}
+
+// Toggle returns the table that has id if t lacks it, and lacks it if t has it.
+func (s *Store) Toggle(t *Table, id ID) *Table {
+	if next := t.columns[id].toggled; next != nil {
+		return next
+	}
+	return s.link(t, id)
+}
+
+func (s *Store) link(t *Table, id ID) *Table {
+	mask := t.Mask
+	mask[id/64] ^= 1 << (id % 64)
+	t.columns[id].toggled = s.TableOf(mask)
+	return t.columns[id].toggled
+}
+
+// Base returns the address of a column's first row, or nil if t lacks the component.
+func (t *Table) Base(id ID) unsafe.Pointer { return t.columns[id].base }
+
+// Cell returns one row of a column that t has.
+func (t *Table) Cell(id ID, row int) []byte { return t.Rows(id, row, 1) }
+
+// Rows returns consecutive rows of a column that t has.
+func (t *Table) Rows(id ID, first, count int) []byte {
+	c := &t.columns[id]
+	return unsafe.Slice((*byte)(unsafe.Add(c.base, first*c.size)), count*c.size)
+}
+
+func (t *Table) push(e wire.Entity) (row int) {
+	row = len(t.Entities)
+	if row == cap(t.Entities) {
+		t.grow(max(2*row, wire.PageSize))
+	}
+	t.Entities = t.Entities[:row+1]
+	t.Entities[row] = e
+	return row
+}
+
+func (t *Table) grow(rows int) {
+	for _, id := range t.sized {
+		c := &t.columns[id]
+		memory := make([]byte, rows*c.size+columnAlign)
+		memory = memory[-uintptr(unsafe.Pointer(&memory[0]))%columnAlign:]
+		copy(memory, t.Rows(id, 0, len(t.Entities)))
+		c.base = unsafe.Pointer(&memory[0])
+	}
+	t.Entities = append(make([]wire.Entity, 0, rows), t.Entities...)
+}

@@ -1,0 +1,43 @@
+package ecs
+
+import "github.com/tickwire/tickwire/ecs/internal/store"
+
+// Raw is untyped access to a world, for passes that know components only by
+// ID. Games do not need it. Its changes apply at once, so it must not be used
+// inside a query.
+type Raw struct{ world *World }
+
+// Raw returns untyped access to the world.
+func (w *World) Raw() Raw { return Raw{w} }
+
+// At returns the living entity with this index, or zero.
+func (r Raw) At(index int) Entity { return r.world.store.At(index) }
+
+// Bytes is [Get] by ID. A component of no size is empty, not nil.
+func (r Raw) Bytes(e Entity, id ComponentID) []byte {
+	t, row := r.world.store.Locate(e)
+	if t == nil || t.Base(id) == nil {
+		return nil
+	}
+	r.world.store.Touch(id, e)
+	return t.Cell(id, row)
+}
+
+// Put creates an entity under an id that another world chose, with zeroed
+// components, in place of whatever holds its index.
+func (r Raw) Put(e Entity, components []ComponentID) {
+	s := r.world.store
+	var mask store.Mask
+	for _, id := range components {
+		mask.Add(id)
+	}
+	s.Claim(e)
+	t := s.TableOf(mask)
+	row := s.Insert(e, t)
+	for _, id := range components {
+		clear(t.Cell(id, row))
+	}
+}
+
+// SetTick moves the world's clock.
+func (r Raw) SetTick(tick uint64) { r.world.tick = tick }

@@ -1,0 +1,109 @@
+package ecs
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+
+	"github.com/tickwire/tickwire/ecs/internal/store"
+	"github.com/tickwire/tickwire/wire"
+)
+
+// A save names every component and field that it holds, so that a build which
+// adds or drops some can still restore it. docs/saves.md gives the format.
+const (
+	saveMagic   = "TWSV"
+	saveVersion = 1
+)
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// Save appends the world's whole state to buf, bit for bit: a world restored
+// from it visits entities in the same order, hands out the same ids and draws
+// the same random numbers. Equal worlds give equal bytes. It panics if called
+// from a system or a query.
+func (w *World) Save(buf []byte) []byte {
+	if w.inSystem || w.deferring() {
+		panic("ecs: Save must be called between ticks")
+	}
+	s := saver(append(buf, saveMagic...))
+	s.number(saveVersion)
+	s.text(w.game.name)
+	random, _ := w.pcg.MarshalBinary() // cannot fail
+	s.text(string(random))
+	s.number(w.settings.Seed, uint64(w.settings.Seats), w.tick, uint64(w.seated))
+	for seat := range w.Seats() {
+		s.text(seat.player)
+		s.number(uint64(seat.id), uint64(seat.Team), uint64(seat.controls), uint64(seat.follows))
+	}
+
+	s.number(uint64(len(w.resources)))
+	for i, r := range w.game.resources {
+		s.fields(r.plan)
+		s.column(r.plan, w.resources[i], 1)
+	}
+	s.number(uint64(len(w.game.components)))
+	for _, c := range w.game.components {
+		s.fields(c.Plan)
+	}
+	s.tables(w)
+	return binary.LittleEndian.AppendUint32(s, crc32.Checksum(s[len(buf):], castagnoli))
+}
+
+type saver []byte
+
+func (s *saver) number(values ...uint64) {
+	for _, v := range values {
+		*s = binary.AppendUvarint(*s, v)
+	}
+}
+
+func (s *saver) text(text string) {
+	s.number(uint64(len(text)))
+	*s = append(*s, text...)
+}
+
+func (s *saver) list(values []uint32) {
+	s.number(uint64(len(values)))
+	for _, v := range values {
+		*s = binary.LittleEndian.AppendUint32(*s, v)
+	}
+}
+
+func (s *saver) fields(plan *wire.Plan) {
+	s.text(plan.Name)
+	s.number(uint64(len(plan.Leaves)))
+	for _, leaf := range plan.Leaves {
+		s.text(leaf.Path)
+		s.text(leaf.Kind.String())
+	}
+}
+
+func (s *saver) tables(w *World) {
+	layout := w.store.Layout()
+	s.list(layout.Generations)
+	s.number(uint64(len(layout.Tables)))
+	for i, t := range w.store.Tables() {
+		s.text(string(t.Components))
+		s.list(layout.Tables[i].Indexes)
+		s.list(layout.Tables[i].Pages)
+		s.columns(w.game, t)
+	}
+}
+
+func (s *saver) columns(g *Game, t *store.Table) {
+	for _, id := range t.Components {
+		s.column(g.components[id].Plan, t.Rows(id, 0, len(t.Entities)), len(t.Entities))
+	}
+}
+
+// column writes field by field, which leaves out padding and the garbage in it.
+func (s *saver) column(plan *wire.Plan, values []byte, rows int) {
+	out := *s
+	for _, leaf := range plan.Leaves {
+		for row := range rows {
+			out = binary.LittleEndian.AppendUint64(out, leaf.Raw(values[row*plan.Size:]))
+			out = out[:len(out)-8+leaf.Size]
+		}
+	}
+	*s = out
+}

@@ -1,0 +1,182 @@
+package ecs
+
+import (
+	"errors"
+	"iter"
+	"math"
+)
+
+const (
+	defaultSeats = 100
+	// MaxSeats is the most players in one world.
+	MaxSeats = math.MaxUint16
+)
+
+// The components that every game has.
+const (
+	ownerID ComponentID = iota
+	teamID
+	builtInComponents = iota
+)
+
+// SeatID numbers a world's seats from 1. It is reused after its player leaves.
+type SeatID uint16
+
+// Owner is a built-in component that gives an entity to a seat. That seat always
+// sees the entity, and gets its [OwnerOnly] components.
+type Owner struct{ Seat SeatID }
+
+// Team numbers a team; zero is no team. As a built-in component it sets an
+// entity's team, which is otherwise its owner's.
+type Team uint8
+
+// Seat is one player's place in a match. It outlives the entities that it controls.
+type Seat struct {
+	// Team decides which [TeamOnly] components the player gets. The game sets it.
+	Team Team
+
+	world             *World
+	id                SeatID
+	player            string
+	controls, follows Entity
+}
+
+// ErrFull is the error of [World.Join] when every seat is taken.
+var ErrFull = errors.New("ecs: every seat is taken")
+
+// OnJoin declares a function that runs when a player takes a seat.
+func OnJoin(hook func(*World, *Seat)) Option {
+	return func(g *Game) error {
+		g.onJoin = append(g.onJoin, hook)
+		return nil
+	}
+}
+
+// OnLeave declares a function that runs when a player gives up a seat. After it,
+// the entity that the seat still controls is despawned, and the others that it
+// owns lose their [Owner].
+func OnLeave(hook func(*World, *Seat)) Option {
+	return func(g *Game) error {
+		g.onLeave = append(g.onLeave, hook)
+		return nil
+	}
+}
+
+// Join seats a player and runs the [OnJoin] hooks. A session calls it, between ticks.
+func (w *World) Join(player string) (*Seat, error) {
+	if w.seated >= w.settings.Seats {
+		return nil, ErrFull
+	}
+	id := 1
+	for id < len(w.seats) && w.seats[id] != nil {
+		id++
+	}
+	s := w.putSeat(SeatID(id), player)
+	w.runHooks(w.game.onJoin, s)
+	return s, nil
+}
+
+func (w *World) putSeat(id SeatID, player string) *Seat {
+	w.seats = append(w.seats, make([]*Seat, max(int(id)+1-len(w.seats), 0))...)
+	w.seats[id] = &Seat{world: w, id: id, player: player}
+	w.seated++
+	return w.seats[id]
+}
+
+// Leave runs the [OnLeave] hooks and frees a seat. A session calls it, between ticks.
+func (w *World) Leave(s *Seat) {
+	if w.Seat(s.id) != s {
+		return
+	}
+	w.runHooks(w.game.onLeave, s)
+	w.Despawn(s.controls)
+	// The next holder of the id must not inherit what this player owned.
+	for t := range Tables(w, With[Owner]()) {
+		for _, e := range t.Entities() {
+			if owner, _ := Read[Owner](w, e); owner.Seat == s.id {
+				w.remove(e, ownerID)
+			}
+		}
+	}
+	w.seats[s.id] = nil
+	w.seated--
+}
+
+func (w *World) runHooks(hooks []func(*World, *Seat), s *Seat) {
+	for _, hook := range hooks {
+		w.Run(func(w *World) { hook(w, s) })
+	}
+}
+
+// Seats yields the taken seats in the order of their ids.
+func (w *World) Seats() iter.Seq[*Seat] {
+	return func(yield func(*Seat) bool) {
+		for _, s := range w.seats {
+			if s != nil && !yield(s) {
+				return
+			}
+		}
+	}
+}
+
+// Seat returns the taken seat with this id, or nil.
+func (w *World) Seat(id SeatID) *Seat {
+	if int(id) >= len(w.seats) {
+		return nil
+	}
+	return w.seats[id]
+}
+
+// SeatOf returns the seat that owns e, or nil.
+func (w *World) SeatOf(e Entity) *Seat {
+	owner, _ := Read[Owner](w, e)
+	return w.Seat(owner.Seat)
+}
+
+// ID returns the seat's number.
+func (s *Seat) ID() SeatID { return s.id }
+
+// Player returns the id under which the player joined.
+func (s *Seat) Player() string { return s.player }
+
+// Control makes the seat own e and send its input there. Zero means control
+// nothing. The entity controlled before loses its input and stays owned.
+func (s *Seat) Control(e Entity) {
+	w, previous := s.world, s.controls
+	if e == previous {
+		return
+	}
+	for other := range w.Seats() {
+		if other.controls == e {
+			other.controls = 0
+		}
+	}
+	s.controls = e
+	Add(w, e, Owner{s.id})
+	if input := w.game.input; input != nil {
+		w.remove(previous, input.ID)
+		w.add(e, input.ID, nil)
+	}
+}
+
+// Controls returns the living entity that the seat controls, or zero.
+func (s *Seat) Controls() Entity { return s.ifAlive(s.controls) }
+
+// Follow makes the player see the world from e, as a spectator does. It grants
+// none of e's hidden components. Zero returns the view to what the seat controls.
+func (s *Seat) Follow(e Entity) { s.follows = e }
+
+// Viewpoint returns the living entity from which the player sees the world, or zero.
+func (s *Seat) Viewpoint() Entity {
+	if s.world.Alive(s.follows) {
+		return s.follows
+	}
+	return s.Controls()
+}
+
+func (s *Seat) ifAlive(e Entity) Entity {
+	if !s.world.Alive(e) {
+		return 0
+	}
+	return e
+}

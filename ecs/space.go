@@ -1,0 +1,154 @@
+package ecs
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"math/bits"
+	"reflect"
+	"strings"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"github.com/tickwire/tickwire/wire"
+	"github.com/tickwire/tickwire/wire/simd"
+)
+
+// Space is a spatial index of the entities that have one position component.
+// Its queries allocate nothing, and may be nested.
+type Space struct {
+	world     *World
+	component ComponentID
+	axes      []wire.Scalar
+	synced    uint64 // the store's epoch at the last refresh
+	pages     []*SpacePage
+	grids     [gridLevels]*grid
+
+	touched bitset.BitSet
+	values  []byte
+	points  simd.Points
+}
+
+// SpacePage is the positions of one page of entities, for vector passes.
+type SpacePage struct {
+	Points  simd.Points
+	Present uint64
+
+	generations wire.Row
+	moved       uint64 // the epoch in which a change was last seen
+}
+
+// SpaceOf returns an index of where every entity with a P is at the time of
+// the call; later moves show at the next call. Call it once in a system, outside
+// its loop: it costs time for each position that may have been written.
+//
+// P starts with float fields named X, Y and, if it has one, Z, or with an array
+// of two or three floats. SpaceOf panics otherwise.
+func SpaceOf[P any](w *World) *Space { return w.Raw().Space(w.game.id(reflect.TypeFor[P]())) }
+
+// Space is [SpaceOf] by ID.
+func (r Raw) Space(id ComponentID) *Space {
+	w := r.world
+	if w.spaces[id] == nil {
+		info := &w.game.components[id]
+		axes, err := info.Axes()
+		if err != nil {
+			panic(fmt.Errorf("ecs: %w", err))
+		}
+		w.spaces[id] = &Space{world: w, component: id, axes: axes, values: make([]byte, wire.PageSize*info.Plan.Size)}
+	}
+	w.spaces[id].refresh()
+	return w.spaces[id]
+}
+
+// Axes returns the two or three fields that make the component a position. See [SpaceOf].
+func (c *ComponentInfo) Axes() ([]wire.Scalar, error) {
+	var axes []wire.Scalar
+	for i, leaf := range c.Plan.Leaves[:min(3, len(c.Plan.Leaves))] {
+		name := leaf.Path[strings.LastIndexByte(leaf.Path, '.')+1:]
+		named := strings.EqualFold(name, "xyz"[i:i+1]) || strings.HasSuffix(name, fmt.Sprintf("[%d]", i))
+		if !named || !leaf.IsFloat() {
+			break
+		}
+		axes = append(axes, leaf.Scalar)
+	}
+	if len(axes) < 2 {
+		return nil, fmt.Errorf("%s is not a position: it must start with floats named X and Y, or with an array of floats", c.Type)
+	}
+	return axes, nil
+}
+
+func (s *Space) refresh() {
+	store := s.world.store
+	s.pages = append(s.pages, make([]*SpacePage, store.Pages()-len(s.pages))...)
+	s.touched.ClearAll()
+	store.Touched(s.component, s.synced, &s.touched)
+	store.Reshaped(s.synced, &s.touched)
+	s.synced = store.Epoch()
+	for number := range s.touched.EachSet() {
+		s.refreshPage(int(number))
+	}
+}
+
+func (s *Space) refreshPage(number int) {
+	present := s.world.store.Gather(s.component, number, s.values)
+	if s.pages[number] == nil {
+		if present == 0 {
+			return
+		}
+		s.pages[number] = new(SpacePage)
+	}
+	size := len(s.values) / wire.PageSize
+	for axis, scalar := range s.axes {
+		scalar.Floats(&s.points[axis], s.values, size)
+	}
+	for absent := ^present; absent != 0; absent &= absent - 1 {
+		slot := bits.TrailingZeros64(absent)
+		s.points[0][slot], s.points[1][slot], s.points[2][slot] = float32(math.NaN()), 0, 0
+	}
+	page := s.pages[number]
+	s.world.store.Generations(number, &page.generations)
+	if page.Present == present && bytes.Equal(wire.Bytes(&page.Points), wire.Bytes(&s.points)) {
+		return
+	}
+	page.Points, page.Present, page.moved = s.points, present, s.synced
+	for _, g := range s.grids {
+		if g != nil {
+			g.stale.Set(uint(number))
+		}
+	}
+}
+
+// Position returns where e is, and whether it is in the index.
+func (s *Space) Position(e Entity) (Vec3, bool) {
+	number, slot := e.Page()
+	page := s.Page(number)
+	if page == nil || page.Present&(1<<slot) == 0 || s.entity(number, slot) != e {
+		return Vec3{}, false
+	}
+	return page.At(slot), true
+}
+
+// Page returns one page of the index, or nil if no entity there has a position.
+func (s *Space) Page(number int) *SpacePage {
+	if number >= len(s.pages) {
+		return nil
+	}
+	return s.pages[number]
+}
+
+// At returns the position in a slot.
+func (p *SpacePage) At(slot int) Vec3 {
+	return Vec3{p.Points[0][slot], p.Points[1][slot], p.Points[2][slot]}
+}
+
+// Moved adds the pages whose positions may have changed since an earlier call,
+// given that call's result, or zero for all.
+func (s *Space) Moved(since uint64, pages *bitset.BitSet) (now uint64) {
+	for number, page := range s.pages {
+		if page != nil && page.moved >= since {
+			pages.Set(uint(number))
+		}
+	}
+	return s.synced
+}

@@ -1,0 +1,121 @@
+package ecs
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"unsafe"
+
+	"github.com/tickwire/tickwire/ecs/internal/store"
+)
+
+// Settings are the facts of one match that its game's code does not choose.
+type Settings struct {
+	// Seed starts the world's randomness.
+	Seed uint64
+	// Seats is the most players at once: 100 by default, and at most [MaxSeats].
+	Seats int
+}
+
+// World is the whole state of one match.
+type World struct {
+	game      *Game
+	store     *store.Store
+	settings  Settings
+	tick      uint64
+	pcg       rand.PCG
+	rand      *rand.Rand
+	resources [][]byte
+	seats     []*Seat // by ID; nil where free
+	seated    int
+
+	inSystem      bool
+	openQueries   int
+	deferred      []change
+	deferredData  []byte
+	checkedTables int
+	spaces        []*Space // by component
+}
+
+// NewWorld starts a match: it makes an empty world and runs the game's [OnStart] hooks.
+func NewWorld(game *Game, settings Settings) *World {
+	w := NewEmptyWorld(game, settings)
+	for _, hook := range game.onStart {
+		w.Run(hook)
+	}
+	return w
+}
+
+// NewEmptyWorld is [NewWorld] without the hooks, for a world that mirrors another.
+func NewEmptyWorld(game *Game, settings Settings) *World {
+	settings.Seats = min(cmp.Or(max(settings.Seats, 0), defaultSeats), MaxSeats)
+	w := &World{game: game, settings: settings, spaces: make([]*Space, len(game.components))}
+	sizes := make([]int, len(game.components))
+	for id, c := range game.components {
+		sizes[id] = c.Plan.Size
+	}
+	w.store = store.New(sizes)
+	w.pcg.Seed(settings.Seed, ^settings.Seed)
+	w.rand = rand.New(&w.pcg)
+	for _, r := range game.resources {
+		w.resources = append(w.resources, slices.Clone(r.initial))
+	}
+	return w
+}
+
+// Game returns the world's game.
+func (w *World) Game() *Game { return w.game }
+
+// Settings returns the world's settings, with defaults filled in.
+func (w *World) Settings() Settings { return w.settings }
+
+// Tick returns the number of the running tick, or of the last one. The first is 1.
+func (w *World) Tick() uint64 { return w.tick }
+
+// Dt returns the length of a tick in seconds.
+func (w *World) Dt() float32 { return 1 / float32(w.game.rates.Simulate) }
+
+// Rand returns the world's seeded randomness, which is saved and restored with it.
+func (w *World) Rand() *rand.Rand { return w.rand }
+
+// Alive reports whether e exists. Any value of e is safe.
+func (w *World) Alive(e Entity) bool {
+	t, _ := w.store.Locate(e)
+	return t != nil
+}
+
+// Get returns e's component for reading and writing, or nil if e lacks it or is
+// not alive. Like every function that takes a component's type, it panics if
+// the game does not declare T.
+func Get[T any](w *World, e Entity) *T {
+	id := w.game.id(reflect.TypeFor[T]())
+	t, row := w.store.Locate(e)
+	if t == nil || t.Base(id) == nil {
+		return nil
+	}
+	w.store.Touch(id, e)
+	return at[T](t.Base(id), row)
+}
+
+// Has reports whether e is alive and has a T.
+func Has[T any](w *World, e Entity) bool {
+	id := w.game.id(reflect.TypeFor[T]())
+	t, _ := w.store.Locate(e)
+	return t != nil && t.Base(id) != nil
+}
+
+// Read returns a copy of e's component, and whether it has one. Unlike [Get],
+// it does not make the engine look at e for changes.
+func Read[T any](w *World, e Entity) (value T, ok bool) {
+	id := w.game.id(reflect.TypeFor[T]())
+	t, row := w.store.Locate(e)
+	if t == nil || t.Base(id) == nil {
+		return value, false
+	}
+	return *at[T](t.Base(id), row), true
+}
+
+func at[T any](column unsafe.Pointer, row int) *T {
+	return (*T)(unsafe.Add(column, uintptr(row)*unsafe.Sizeof(*(*T)(column))))
+}
