@@ -67,10 +67,9 @@ func BenchmarkSplice(b *testing.B) {
 			for i := range runs {
 				runs[i] = [2]int{rng.IntN(srcBits - size[1]), size[0] + rng.IntN(size[1]-size[0]+1)}
 			}
-			b.ResetTimer()
 			packet := make([]byte, perPacket*size[1]/8+1+codec.Slack)
 			var w codec.Writer
-			for range b.N {
+			for b.Loop() {
 				for i, run := range runs {
 					if i%perPacket == 0 {
 						w.Reset(packet)

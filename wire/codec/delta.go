@@ -1,8 +1,12 @@
 package codec
 
-// groupLanes is the most lanes that are coded in a run. A longer component is
-// halved, so that its resting parts cost a bit each.
-const groupLanes = 8
+const (
+	// runLanes is the most lanes that are coded in one run. A longer component is
+	// halved, so that its resting parts cost a bit each.
+	runLanes = 8
+	// missBits is the most bits that one lane's miss takes.
+	missBits = longBits + classes - 1
+)
 
 // Delta writes the component of the entity in the given slot as its miss from
 // what p predicts. base holds the baselines, newest first; the caller fills absent
@@ -13,45 +17,50 @@ func (w *Writer) Delta(lanes []Lane, p *Predictor, now []Row, base *[3][]Row, sl
 	now, b0, b1, b2 := now[:n], base[0][:n], base[1][:n], base[2][:n]
 	_ = Row{}[slot]
 
-	var changed int32
-	still := 0
-	for ; still < n && (b0[still][slot]^b1[still][slot])|(b0[still][slot]^b2[still][slot]) == 0; still++ {
-		changed |= now[still][slot] ^ b0[still][slot]
+	var moved, changed int32
+	for i := 0; i < n && moved == 0; i++ {
+		moved = (b0[i][slot] ^ b1[i][slot]) | (b0[i][slot] ^ b2[i][slot])
+		changed |= b0[i][slot] ^ now[i][slot]
 	}
-	if still == n {
+	if moved == 0 {
 		if w.Bool(changed != 0); changed == 0 {
 			return
 		}
 	}
-	if n > groupLanes {
-		w.Delta(lanes[:n/2], p, now, base, slot)
-		w.Delta(lanes[n/2:], p, now[n/2:], &[3][]Row{b0[n/2:], b1[n/2:], b2[n/2:]}, slot)
-		return
+	switch {
+	case n > runLanes:
+		w.halves(lanes, p, now, base, slot)
+	case useKernels && int(w.pos/8)+runLanes*missBits/8+Slack < len(w.buf):
+		writeRun(w, &lanes[0], n, p, &now[0][slot], &b0[0][slot], &b1[0][slot], &b2[0][slot])
+	default:
+		w.run(lanes, p, now, base, slot)
 	}
+}
 
-	var pending uint64
-	var used uint
-	mood, last, kind := p.mood, &firstWord, lanes[0].Kind
+func (w *Writer) halves(lanes []Lane, p *Predictor, now []Row, base *[3][]Row, slot int) {
+	half := len(lanes) / 2
+	w.Delta(lanes[:half], p, now, base, slot)
+	w.Delta(lanes[half:], p, now[half:], &[3][]Row{base[0][half:], base[1][half:], base[2][half:]}, slot)
+}
+
+func (w *Writer) run(lanes []Lane, p *Predictor, now []Row, base *[3][]Row, slot int) {
+	mood, class, kind := p.mood, uint(0), Discrete
 	for i, lane := range lanes {
 		if lane.Kind != kind {
-			last, kind = &freshWord, lane.Kind
+			class, kind = 0, lane.Kind
 		}
-		step, bend := p.history(lane, b0[i][slot], b1[i][slot], b2[i][slot])
+		b0 := base[0][i][slot]
+		step, bend := p.history(lane, b0, base[1][i][slot], base[2][i][slot])
 		rule := p.rule(lane, step, bend)
-		miss := lane.wrap(now[i][slot] - b0[i][slot] - p.move(rule.style, step, bend))
-		class := uint(classOf(miss))
-		last = &last.choose(rule, mood).words[class]
-		mood += int(last.nudge)
+		code := rule.code(mood, class)
 
-		size := uint(last.length) + class
-		if used+size > maxRun {
-			w.Bits(pending, used)
-			pending, used = 0, 0
-		}
-		pending |= (uint64(miss+miss>>31)&mask(class)<<(last.length&63) | uint64(last.bits)) << (used & 63)
-		used += size
+		miss := lane.wrap(now[i][slot] - b0 - p.move(rule.style, step, bend))
+		class = uint(classOf(miss))
+		word := code.words[class]
+		digits := uint64(miss+miss>>31) & mask(class) // ones' complement
+		w.Bits(digits<<(word.length&63)|uint64(word.bits), uint(word.length)+class)
+		mood += int(word.nudge)
 	}
-	w.Bits(pending, used)
 }
 
 // Delta reads what [Writer.Delta] wrote with the same lanes, ages and baselines.
@@ -61,57 +70,55 @@ func (r *Reader) Delta(lanes []Lane, p *Predictor, now []int32, base *[3][]int32
 	n := len(lanes)
 	now, b0, b1, b2 := now[:n], base[0][:n], base[1][:n], base[2][:n]
 
-	still := 0
-	for still < n && (b0[still]^b1[still])|(b0[still]^b2[still]) == 0 {
-		still++
+	var moved int32
+	for i := 0; i < n && moved == 0; i++ {
+		moved = (b0[i] ^ b1[i]) | (b0[i] ^ b2[i])
 	}
-	if still == n && !r.Bool() {
+	switch {
+	case moved == 0 && !r.Bool(), n == 0:
 		copy(now, b0)
-		return
+	case n > runLanes:
+		r.halves(lanes, p, now, base)
+	case useKernels:
+		readRun(r, &lanes[0], n, p, &now[0], &b0[0], &b1[0], &b2[0])
+	default:
+		r.run(lanes, p, now, base)
 	}
-	if n > groupLanes {
-		r.Delta(lanes[:n/2], p, now, base)
-		r.Delta(lanes[n/2:], p, now[n/2:], &[3][]int32{b0[n/2:], b1[n/2:], b2[n/2:]})
-		return
-	}
-	if n == 0 {
-		return
-	}
+}
 
-	window, used := r.peek(), uint(0)
-	mood, last, kind := p.mood, &firstWord, lanes[0].Kind
+func (r *Reader) halves(lanes []Lane, p *Predictor, now []int32, base *[3][]int32) {
+	half := len(lanes) / 2
+	r.Delta(lanes[:half], p, now, base)
+	r.Delta(lanes[half:], p, now[half:], &[3][]int32{base[0][half:], base[1][half:], base[2][half:]})
+}
+
+func (r *Reader) run(lanes []Lane, p *Predictor, now []int32, base *[3][]int32) {
+	mood, class, kind := p.mood, uint(0), Discrete
 	for i, lane := range lanes {
 		if lane.Kind != kind {
-			last, kind = &freshWord, lane.Kind
+			class, kind = 0, lane.Kind
 		}
-		step, bend := p.history(lane, b0[i], b1[i], b2[i])
+		b0 := base[0][i]
+		step, bend := p.history(lane, b0, base[1][i], base[2][i])
 		rule := p.rule(lane, step, bend)
-		guess := b0[i] + p.move(rule.style, step, bend)
-		code := last.choose(rule, mood)
-		class := uint(code.classes[window&escape])
-		if class >= classes {
-			class = uint(window>>shortBits&31) + 1
-		}
-		last = &code.words[class]
-		mood += int(last.nudge)
+		code := rule.code(mood, class)
 
-		size := uint(last.length) + class
-		if used += size; used > maxRun-longBits {
-			r.pos += used - size
-			window, used = r.peek(), size
+		input := r.peek()
+		if class = uint(code.classes[input&escape]); class >= classes {
+			class = uint(input>>shortBits&31) + 1
 		}
-		ones := int64(mask(class))
-		miss := int64(window>>(last.length&63)) & ones
-		miss -= ones & ((2*miss - ones) >> 63) // a clear top bit means negative
-		window >>= size & 63
-		now[i] = int32(uint32(guess+int32(miss)) << (-lane.Bits & 31) >> (-lane.Bits & 31))
+		word, ones := code.words[class], int64(mask(class))
+		miss := int64(input>>(word.length&63)) & ones
+		miss -= ones & ((2*miss - ones) >> 63) // a clear top digit means negative
+		now[i] = (b0 + p.move(rule.style, step, bend) + int32(miss)) & int32(mask(uint(lane.Bits)))
+		r.pos += uint(word.length) + class
+		mood += int(word.nudge)
 	}
-	r.pos += used
 }
 
 // MaxBits returns the most bits that Full or Delta writes for lanes.
 func MaxBits(lanes []Lane) int {
-	if n := len(lanes); n > groupLanes {
+	if n := len(lanes); n > runLanes {
 		return 1 + MaxBits(lanes[:n/2]) + MaxBits(lanes[n/2:])
 	}
 	total := 1

@@ -1,6 +1,7 @@
 package codec_test
 
 import (
+	"math"
 	"slices"
 	"testing"
 
@@ -113,6 +114,28 @@ func TestMovementRoundTrips(t *testing.T) {
 			rec.encode(w, ages)
 			rec.decode(newReader(w.Bytes()), ages, got)
 			require.Equal(t, want, got, "%s at ages %v", load.name, ages)
+		}
+	}
+}
+
+// The wildest misses in either direction must not push a lane's level off the tables.
+func TestExtremeSurprisesRoundTrip(t *testing.T) {
+	const lanes = 8
+	histories := [][]int32{{0, 0, 0, 0}, {math.MinInt32, 0, 0, 0}, {0, 0, math.MinInt32, math.MinInt32}}
+	for _, ages := range someAges {
+		for _, kind := range []codec.Kind{codec.Discrete, codec.Linear, codec.Angle, codec.Float} {
+			for _, history := range histories {
+				for _, last := range histories {
+					s := sample{ages: ages}
+					for range lanes - 1 {
+						s.add(codec.Lane{Bits: 32, Kind: kind}, history...)
+					}
+					s.add(codec.Lane{Bits: 32, Kind: kind}, last...)
+					w := newWriter(codec.MaxBits(s.lanes))
+					s.write(w, 0)
+					require.Equal(t, s.values[0], s.read(newReader(w.Bytes())))
+				}
+			}
 		}
 	}
 }

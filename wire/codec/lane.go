@@ -1,5 +1,12 @@
-// Package codec packs bits, and codes quantized state as its difference from a
+// Package codec packs bits, and codes quantized state as its miss from a
 // prediction.
+//
+// [Writer] and [Reader] move bits. Their Delta methods code one component: each
+// lane is extrapolated from up to three acknowledged baselines, and the miss takes
+// a prefix code that is chosen by the lane's recent motion and by how the lanes
+// before it missed. The coder keeps no state between calls and uses only integers,
+// so a record can be encoded once and spliced into the packets of every client that
+// holds the same baselines. docs/codec.md specifies the format.
 package codec
 
 // A Lane is one quantized scalar of a component: an unsigned value below

@@ -10,14 +10,13 @@ type Ages [3]uint8
 // A Predictor extrapolates lanes from baselines of given [Ages]. It is
 // read-only, so one serves any number of records and goroutines.
 type Predictor struct {
-	gains   [8]gain // by style
-	rules   *rulebook
-	stretch int64 // the newer gap between baselines over the older one
-	mood    int   // what a component's first lane adds to its level
-}
+	// What a lane's step and bend each add to its next move, by style.
+	stepGain, bendGain [styles]int64
 
-// A gain weighs a lane's step and bend, in fixed point, to give its next move.
-type gain struct{ step, bend int64 }
+	stretch int64 // the newer gap between baselines over the older one
+	mood    int   // what a run's first lane adds to its level
+	book    int   // which of the rulebooks applies
+}
 
 // A style is a way to extrapolate.
 type style uint8
@@ -29,6 +28,7 @@ const (
 	swerve              // keeps its speed and some of its acceleration
 	dodge               // loses speed
 	flick               // loses half of its speed
+	styles
 )
 
 // point is the number of fractional bits in a fixed-point number.
@@ -45,23 +45,23 @@ var inverse = func() (table [32]int64) {
 // NewPredictor returns the Predictor for ages. Ages that break the rules of the
 // type predict badly, but never cause a panic.
 func NewPredictor(ages Ages) (p Predictor) {
-	age, gap, older, span := int64(ages[0]), (ages[1]-ages[0])&31, (ages[2]-ages[1])&31, (ages[2]-ages[0])&31
+	gap, older, span := (ages[1]-ages[0])&31, (ages[2]-ages[1])&31, (ages[2]-ages[0])&31
 	switch {
 	case ages[1] == 0:
-		p.rules, gap, older, span = &rulebooks[0], 1, 0, 0
+		gap, older, span = 1, 0, 0
 	case ages[2] == 0:
-		p.rules, older, span = &rulebooks[1], 0, 0
+		p.book, older, span = 1, 0, 0
 	default:
-		p.rules = &rulebooks[2]
+		p.book = 2
 	}
-	line := age * inverse[gap]
+	line := int64(ages[0]) * inverse[gap]
 	lean := line * (inverse[span] >> 3) >> (point - 3)
 	curve := lean * int64(ages[1]) // Newton's second-order term
-	p.gains[cruise] = gain{line, -lean * int64(older)}
-	p.gains[arc] = gain{line, curve * 7 >> 3}
-	p.gains[swerve] = gain{line, curve * 5 >> 3}
-	p.gains[dodge] = gain{line * 5 >> 3, curve >> 2}
-	p.gains[flick] = gain{line >> 1, curve >> 3}
+	p.stepGain[cruise], p.bendGain[cruise] = line, -lean*int64(older)
+	p.stepGain[arc], p.bendGain[arc] = line, curve*7>>3
+	p.stepGain[swerve], p.bendGain[swerve] = line, curve*5>>3
+	p.stepGain[dodge], p.bendGain[dodge] = line*5>>3, curve>>2
+	p.stepGain[flick], p.bendGain[flick] = line>>1, curve>>3
 	p.stretch = int64(gap) * inverse[older]
 	p.mood = levelOf(ages[0]) - levelOf(gap) - octave
 	return p
@@ -82,13 +82,12 @@ func (p *Predictor) history(lane Lane, b0, b1, b2 int32) (step, bend int32) {
 
 // rule returns what to expect of a lane with the given history.
 func (p *Predictor) rule(lane Lane, step, bend int32) *rule {
-	return &p.rules[lane.Kind%kinds][classOf(step)][classOf(bend)]
+	return &rulebooks[p.book][lane.Kind%kinds][classOf(step)][classOf(bend)]
 }
 
 // move returns how far a lane should have come since its newest baseline.
 func (p *Predictor) move(s style, step, bend int32) int32 {
-	g := &p.gains[s&7]
-	return round(int64(step)*g.step + int64(bend)*g.bend)
+	return round(int64(step)*p.stepGain[s] + int64(bend)*p.bendGain[s])
 }
 
 // round returns the low 32 bits of the integer nearest to a fixed-point number.

@@ -10,7 +10,7 @@ const (
 	stopped              // moved until lately
 	steady               // moves at a constant speed
 	moving               // accelerates
-	leading              // accelerates, and no earlier lane hints at how hard
+	leading              // accelerates, and the lane before gives no hint of how hard
 	unknown              // has a single baseline
 	shapes
 )
@@ -24,11 +24,11 @@ type curve struct {
 }
 
 var curves = [shapes]curve{
-	resting: {below: 0, above: 5, rounding: 6, still: 32, trust: 6},
-	stopped: {below: 1, above: 6, rounding: 2, still: 5, trust: 5},
-	steady:  {below: 3, above: 6, rounding: 1, trust: 5},
+	resting: {below: 0, above: 7, rounding: 6, still: 32, trust: 6},
+	stopped: {below: 1, above: 5, rounding: 2, still: 5, trust: 5},
+	steady:  {below: 3, above: 6, rounding: 2, trust: 5},
 	moving:  {below: 4, above: 6, rounding: 3, trust: 2},
-	leading: {below: 4, above: 7, rounding: 5, trust: 4},
+	leading: {below: 5, above: 7, rounding: 4, trust: 2},
 	unknown: {below: 2, above: 6, rounding: 12, still: 2, trust: 2},
 }
 
@@ -51,31 +51,40 @@ type code struct {
 	classes [1 << shortBits]uint8 // by the next bits of input; out of range for the escape
 }
 
-// A word stands for one class of miss, and says what that teaches about the next lane.
+// A word stands for one class of miss.
 type word struct {
 	bits   uint16
 	length uint8
-	nudge  int8  // added to the mood
-	keep   uint8 // the next level is (keep·its own + pull) / 16
-	first  uint8 // 1 only in the word that comes before all lanes
-	pull   uint16
+	nudge  int8 // what such a miss adds to the mood
 }
 
-var (
-	codes [shapes][rungs]code
-	// ladder finds the code nearest below a level, which is a signed 9-bit number.
-	ladder [shapes][512]*code
+// The ladder has a stretch for each shape, wide enough for any level plus any
+// mood, which spares the coder from clamping their sum. A nudge only moves that
+// sum towards 0..topLevel, so a mood stays within a few steps of ±topLevel.
+const (
+	lowestLevel  = -160
+	ladderLevels = 512
+	ladderSize   = 8 * ladderLevels // a power of two, so that a mask bounds an index
 )
+
+var (
+	codes  [shapes][rungs]code
+	ladder [ladderSize]*code
+)
+
+// at returns the place on the ladder of a shape's code for a level.
+func (s shape) at(level int) uint16 { return uint16(int(s)*ladderLevels + level - lowestLevel) }
 
 func init() {
 	for s := range shapes {
-		rung := -1
-		for level := range len(ladder[s]) / 2 {
-			if level%octave == 0 && level <= topLevel || level%2 == 0 && level < fineLevels {
+		rung := 0
+		codes[s][0].build(curves[s], 0)
+		for level := lowestLevel; level < lowestLevel+ladderLevels; level++ {
+			if level > 0 && level <= topLevel && (level%octave == 0 || level%2 == 0 && level < fineLevels) {
 				rung++
 				codes[s][rung].build(curves[s], level)
 			}
-			ladder[s][level], ladder[s][len(ladder[s])-1-level] = &codes[s][rung], &codes[s][0]
+			ladder[s.at(level)] = &codes[s][rung]
 		}
 	}
 }
@@ -132,8 +141,7 @@ func (c *code) build(curve curve, level int) {
 	c.classes[escape] = classes
 	for class, length := range lengths {
 		w := &c.words[class]
-		*w = curve.lesson(level, class)
-		w.length, w.bits = length, uint16(escape|(class-1)<<shortBits)
+		*w = word{uint16(escape | (class-1)<<shortBits), length, curve.nudge(level, class)}
 		if length == longBits {
 			continue
 		}
@@ -145,29 +153,10 @@ func (c *code) build(curve curve, level int) {
 	}
 }
 
-// lesson returns a word without its bits: what a miss says about the next lane.
-func (c curve) lesson(level, class int) word {
-	const pull = 6 // neighbours of one kind, such as x and y, share a scale
-	nudge := int8(((class*octave-level)*c.trust + 8) >> 4)
-	switch {
-	case class > 0:
-		return word{nudge: nudge, keep: 16 - pull, pull: uint16(pull * class * octave)}
-	case c.still > 0: // staying put says nothing about scale
-		return word{keep: 16}
-	default:
-		return word{nudge: nudge, keep: 16}
+// nudge returns what a miss of the given class adds to the mood.
+func (c curve) nudge(level, class int) int8 {
+	if class == 0 && c.still > 0 {
+		return 0 // staying put says nothing about how wild the others are
 	}
-}
-
-// The words that stand in for the previous lane's, at the start of a component
-// and where the kind changes.
-var (
-	firstWord = word{keep: 16, first: 1}
-	freshWord = word{keep: 16}
-)
-
-// choose returns the code for a lane that follows w.
-func (w *word) choose(r *rule, mood int) *code {
-	level := ((int(r.level)+mood)*int(w.keep) + int(w.pull)) >> 4
-	return ladder[r.shape[w.first&1]][level&511]
+	return int8(((class*octave-level)*c.trust + 8) >> 4)
 }

@@ -10,9 +10,17 @@ const (
 
 // A rule says how to extrapolate a lane and what miss to expect.
 type rule struct {
+	start [2]uint16 // a place on the ladder: alone, and after a hint
 	style style
-	level uint8
-	shape [2]shape // for later lanes, and for a component's first
+}
+
+// code returns the prefix code for a lane. Its mood is how much worse than
+// expected the run's earlier lanes missed. Its hint is the class of the previous
+// lane's miss, or 0 if that lane is of another kind: neighbours such as x and y
+// share a scale, so a hint stands in for 3/8 of the level.
+func (r *rule) code(mood int, hint uint) *code {
+	hinted := (hint + 63) >> 6 & 1
+	return ladder[(int(r.start[hinted])+int(3*hint/2)+mood)&(ladderSize-1)]
 }
 
 // A rulebook holds a rule for each kind, class of step and class of bend.
@@ -23,11 +31,10 @@ var rulebooks [3]rulebook
 
 func init() {
 	for kind := range kinds {
-		// With one baseline step and bend are 0; with two, they are equal.
-		rulebooks[0][kind][0][0] = fromOne(kind)
 		for step := range classes {
-			rulebooks[1][kind][step][step] = fromTwo(kind, step)
 			for bend := range classes {
+				rulebooks[0][kind][step][bend] = fromOne(kind)
+				rulebooks[1][kind][step][bend] = fromTwo(kind, step)
 				rulebooks[2][kind][step][bend] = fromThree(kind, step, bend)
 			}
 		}
@@ -35,15 +42,15 @@ func init() {
 }
 
 func newRule(how style, spread shape, level int) rule {
-	first := spread
+	alone := spread
 	if spread == moving {
-		first = leading
+		alone = leading
 	}
-	return rule{how, uint8(level), [2]shape{spread, first}}
+	return rule{[2]uint16{alone.at(level), spread.at(level * 5 / 8)}, how}
 }
 
 // startLevel is the level of a lane's first move, when nothing hints at its size.
-var startLevel = [kinds]int{Discrete: 12, Linear: 16, Angle: 14, Float: 76}
+var startLevel = [kinds]int{Discrete: 11, Linear: 16, Angle: 14, Float: 76}
 
 func fromOne(kind Kind) rule {
 	if kind == Discrete {
@@ -79,17 +86,19 @@ func fromThree(kind Kind, step, bend int) rule {
 		return newRule(hold, stopped, level-2)
 	case step == 0:
 		return newRule(hold, stopped, level+2)
+	case bend <= 1 && kind == Angle:
+		return newRule(cruise, steady, level+3)
 	case bend <= 1: // no more than rounding
 		return newRule(cruise, steady, level)
 	case kind == Angle && smoothness <= 0:
 		return newRule(flick, moving, level+1)
-	case kind == Angle && smoothness <= 4:
+	case kind == Angle && smoothness <= 6:
 		return newRule(dodge, moving, level+2+2*smoothness)
 	case smoothness <= 0:
 		return newRule(dodge, moving, level+3)
 	case smoothness <= 3:
 		return newRule(swerve, moving, level+4)
 	default:
-		return newRule(arc, moving, level)
+		return newRule(arc, moving, level-1)
 	}
 }

@@ -67,10 +67,25 @@ func GammaCode(v uint32) (code uint64, n uint) {
 // unless src has [Slack] bytes beyond them.
 func (w *Writer) Splice(src []byte, start, n int) {
 	from, left := uint(start), uint(n)
-	for ; left > maxRun; from, left = from+maxRun, left-maxRun {
-		w.Bits(load(src, from)&mask(maxRun), maxRun)
+	if left > maxRun {
+		// Once the Writer is at a byte's start, no word depends on the one before.
+		head := maxRun - w.pos&7
+		w.Bits(load(src, from)&mask(head), head)
+		from, left = from+head, left-head
+		body := left / maxRun * maxRun
+		shiftCopy(w.buf[w.pos>>3:][:body>>3+1], src[from>>3:], from&7)
+		w.pos, from, left = w.pos+body, from+body, left-body
 	}
 	w.Bits(load(src, from)&mask(left), left)
+}
+
+// shiftCopy fills dst from a bit offset within src's first byte, seven bytes a
+// step. What it leaves in dst's last byte is junk.
+func shiftCopy(dst, src []byte, offset uint) {
+	src = src[:len(dst)]
+	for at := 0; at < len(dst)-7; at += 7 {
+		binary.LittleEndian.PutUint64(dst[at:at+8], binary.LittleEndian.Uint64(src[at:at+8])>>(offset&7))
+	}
 }
 
 // Len returns the number of bits written.
