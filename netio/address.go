@@ -31,7 +31,7 @@ func scopeOf(addr netip.Addr) uint32 {
 		return uint32(number)
 	}
 	if device, err := net.InterfaceByName(zone); err == nil {
-		return uint32(device.Index) //nolint:gosec // Indices are positive.
+		return uint32(device.Index)
 	}
 	return 0
 }

@@ -95,7 +95,7 @@ func gnetAddress(addr netip.AddrPort) string {
 // OnBoot implements [gnet.EventHandler].
 func (f *frontEnd) OnBoot(engine gnet.Engine) gnet.Action {
 	fd, err := engine.Dup()
-	f.engine, f.fd = engine, handle(fd)
+	f.engine, f.fd = engine, handle(fd) //nolint:unconvert // It is another type on Windows.
 	f.booted <- err
 	if err != nil {
 		return gnet.Shutdown

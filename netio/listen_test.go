@@ -2,8 +2,10 @@ package netio_test
 
 import (
 	"fmt"
+	"log/slog"
 	"net"
 	"net/netip"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -75,6 +77,15 @@ func TestOneOfManyServersStartingTogetherGetsAFreedPort(t *testing.T) {
 	for s := range winners {
 		assert.NoError(t, s.Close())
 	}
+}
+
+func TestGnetLogsToTheServersLogger(t *testing.T) {
+	var log strings.Builder
+	logger := slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	s, err := netio.Listen("127.0.0.1:0", netio.Config{Logger: logger})
+	require.NoError(t, err)
+	require.NoError(t, s.Close())
+	assert.Contains(t, log.String(), `level=DEBUG msg=gnet detail="Launching gnet`)
 }
 
 func TestBadSettingsAreNamed(t *testing.T) {

@@ -60,7 +60,8 @@ func (l *loop) run(ctx context.Context) error {
 // drain delivers what has arrived and returns how much that was. However much
 // keeps coming, it ends once it has kept the tick that is due waiting for grace.
 func (l *loop) drain(tickDue, grace time.Duration) (datagrams int) {
-	deadline := min(max(tickDue, Now())+grace, Now()+maxDrainInterval)
+	began := Now()
+	deadline := min(max(tickDue, began)+grace, began+maxDrainInterval)
 	held := l.front.held.Load()
 	for more := true; more; {
 		more = held && l.socket.receive(l.in)
@@ -68,7 +69,7 @@ func (l *loop) drain(tickDue, grace time.Duration) (datagrams int) {
 		more = (more || l.in.waiting() > 0) && Now() < deadline
 	}
 	l.flush()
-	if held && Now()-l.lastArrival > quietAfter && datagrams == 0 {
+	if held && datagrams == 0 && began-l.lastArrival > quietAfter {
 		l.front.release()
 	}
 	return datagrams

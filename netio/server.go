@@ -96,6 +96,8 @@ type Server struct {
 
 // Listen binds addr. A port in use is an error, and port 0 picks a free one.
 // The hosts "" and "[::]" mean every address; "0.0.0.0" means every IPv4 one.
+// Replies then leave from the address that the routing table picks, so a host
+// with several addresses on one network should name the one that clients use.
 func Listen(addr string, config Config) (*Server, error) {
 	config, err := config.withDefaults()
 	if err != nil {
@@ -110,7 +112,7 @@ func Listen(addr string, config Config) (*Server, error) {
 		return nil, errors.Join(fmt.Errorf("listen udp %s: %w", s.addr, err), s.front.stop())
 	}
 	if s.socket.receiveBuffer < config.ReceiveBuffer {
-		config.Logger.Warn("the UDP receive buffer is small, so a sudden burst can overflow it; on Linux, raise net.core.rmem_max",
+		config.Logger.Warn("the UDP receive buffer is small, so the server must wake more often; on Linux, raise net.core.rmem_max",
 			"granted", s.socket.receiveBuffer, "wanted", config.ReceiveBuffer)
 	}
 	return s, nil

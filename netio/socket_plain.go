@@ -2,10 +2,7 @@
 
 package netio
 
-import (
-	"net/netip"
-	"syscall"
-)
+import "net/netip"
 
 const (
 	batched = false // gnet reads every datagram
@@ -17,8 +14,8 @@ type socket struct {
 	fd            handle
 	ipv4          bool
 	receiveBuffer int
-	to4           syscall.SockaddrInet4
-	to6           syscall.SockaddrInet6
+	to4           sockaddr4
+	to6           sockaddr6
 }
 
 func newSocket(fd handle, bound netip.AddrPort, receiveBytes int, _ *counters) (*socket, error) {
@@ -36,7 +33,7 @@ func (*socket) receive(*ring) (more bool) { return false }
 func (s *socket) send(out *ring) (datagrams, bytes int) {
 	for i := range out.waiting() {
 		slot := out.queued(i)
-		if to := s.sockaddr(slot.peer); to != nil && syscall.Sendto(s.fd, slot.datagram(), 0, to) == nil {
+		if to := s.sockaddr(slot.peer); to != nil && sendTo(s.fd, slot.datagram(), to) == nil {
 			datagrams++
 			bytes += slot.size
 		}
@@ -45,13 +42,13 @@ func (s *socket) send(out *ring) (datagrams, bytes int) {
 }
 
 // sockaddr returns nil for a peer that the socket's family cannot reach.
-func (s *socket) sockaddr(peer netip.AddrPort) syscall.Sockaddr {
+func (s *socket) sockaddr(peer netip.AddrPort) sockaddr {
 	switch addr := peer.Addr().Unmap(); {
 	case !s.ipv4:
-		s.to6 = syscall.SockaddrInet6{Port: int(peer.Port()), Addr: addr.As16(), ZoneId: scopeOf(addr)}
+		s.to6 = sockaddr6{Port: int(peer.Port()), Addr: addr.As16(), ZoneId: scopeOf(addr)}
 		return &s.to6
 	case addr.Is4():
-		s.to4 = syscall.SockaddrInet4{Port: int(peer.Port()), Addr: addr.As4()}
+		s.to4 = sockaddr4{Port: int(peer.Port()), Addr: addr.As4()}
 		return &s.to4
 	default:
 		return nil

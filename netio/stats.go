@@ -27,7 +27,7 @@ type counters struct {
 
 type counter struct{ atomic.Int64 }
 
-func (c *counter) total() uint64 { return uint64(c.Load()) } //nolint:gosec // Counts only grow.
+func (c *counter) total() uint64 { return uint64(c.Load()) }
 
 // Stats returns the counts so far.
 func (s *Server) Stats() Stats {

@@ -109,4 +109,4 @@ func (p *Pipe) between(low, high time.Duration) time.Duration {
 	return low + time.Duration(p.uniform()*float64(high-low))
 }
 
-func (p *Pipe) uniform() float64 { return rand.New(&p.random).Float64() } //nolint:gosec // Runs must repeat.
+func (p *Pipe) uniform() float64 { return rand.New(&p.random).Float64() }

@@ -25,7 +25,7 @@ func findHeader(text []byte, columns []string) (header, []byte, error) {
 	var closest header
 	for line := 1; line <= headerSearchLines && len(text) > 0; line++ {
 		var candidate []byte
-		candidate, text, _ = bytes.Cut(text, []byte("\n"))
+		candidate, text, _ = bytes.Cut(text, newline)
 		for _, separator := range ",;\t" {
 			names, err := newCSVReader(candidate, separator).Read()
 			if err != nil {

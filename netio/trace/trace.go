@@ -25,8 +25,10 @@ import (
 // Limits on one trace. Input past either is refused.
 const (
 	MaxBytes = 64 << 20 // after decompression
-	MaxRows  = 2_000_000
+	MaxLines = 2_000_000
 )
+
+var newline = []byte("\n")
 
 // Row is one record of a trace.
 type Row struct {
@@ -37,7 +39,7 @@ type Row struct {
 // ReadFile is [Read] for a file, which is taken as gzip if its name ends in
 // ".gz". Errors name the file.
 func ReadFile(path string, columns ...string) ([]Row, error) {
-	file, err := os.Open(path) //nolint:gosec // Reading the caller's file is the job.
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -67,6 +69,10 @@ func Read(r io.Reader, columns ...string) ([]Row, error) {
 	if len(text) > MaxBytes {
 		return nil, fmt.Errorf("trace is larger than the limit of %d MiB", MaxBytes>>20)
 	}
+	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), newline), []byte("\r"), newline)
+	if bytes.Count(text, newline) > MaxLines {
+		return nil, fmt.Errorf("trace is longer than the limit of %d lines", MaxLines)
+	}
 	head, body, err := findHeader(text, columns)
 	if err != nil {
 		return nil, err
@@ -93,9 +99,6 @@ func readRows(head header, body []byte, columns []string) ([]Row, error) {
 		}
 		line, _ := records.FieldPos(0)
 		row := Row{Line: head.line + line, Values: make([]float64, len(columns))}
-		if len(rows) == MaxRows {
-			return nil, fmt.Errorf("line %d: trace has more than the limit of %d rows", row.Line, MaxRows)
-		}
 		if len(cells) > head.width && slices.ContainsFunc(cells[head.width:], filled) {
 			return nil, fmt.Errorf("line %d: %d cells under a header of %d", row.Line, len(cells), head.width)
 		}
