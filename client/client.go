@@ -1,0 +1,204 @@
+// Package client is a player's end of a session: it connects, keeps time with
+// the server, sends inputs and mirrors what the player sees.
+//
+// Like the server's side it does no I/O, starts no goroutine and reads no clock,
+// so the same code runs in a game, in a browser, and in tests in virtual time.
+package client
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"io"
+	"net/netip"
+	"time"
+
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/systems/input"
+	"github.com/tickwire/tickwire/systems/replication"
+	"github.com/tickwire/tickwire/systems/stream"
+	"github.com/tickwire/tickwire/wire/codec"
+	"github.com/tickwire/tickwire/wire/transport"
+)
+
+// Config sets up a [Client]. Game, Token and Out are required.
+type Config struct {
+	Game   *ecs.Game
+	Server netip.AddrPort
+	Token  transport.Token
+	// Out takes the datagrams that the client sends.
+	Out transport.Sender
+	// Bot, if set, plays in place of [SetInput].
+	Bot Bot
+	// Seed starts [View.Rand].
+	Seed uint64
+	// Random defaults to crypto/rand, which only tests should replace.
+	Random io.Reader
+}
+
+// Stats counts what a client has seen since it started.
+type Stats struct {
+	// Snapshots counts the frames of which a packet arrived.
+	Snapshots uint64
+	// Desyncs counts the times that decoded state failed the server's checksum.
+	Desyncs uint64
+	// BytesIn and BytesOut include IP and UDP headers, and leave out the handshake.
+	BytesIn, BytesOut uint64
+	RTT               time.Duration
+}
+
+// Client is one connection to a session. It is not safe for concurrent use.
+type Client struct {
+	game   *ecs.Game
+	out    transport.Sender
+	dialer *transport.Dialer
+	mirror *replication.Mirror
+	view   *View
+	clock  clock
+
+	seat      stream.Seat
+	seatFrame uint64
+	applied   uint64
+	desynced  bool
+
+	bot     Bot
+	held    []byte // the input for the next tick
+	history *input.History
+	tick    uint64 // of the newest input
+
+	stats Stats
+	buf   [transport.MaxPayload + codec.Slack]byte
+}
+
+// New returns a client that starts connecting at its first [Client.Update].
+// It panics if the bot is for another game's input.
+func New(config Config) *Client {
+	c := &Client{
+		game: config.Game, out: config.Out, bot: config.Bot,
+		dialer:  transport.NewDialer(config.Server, config.Token, config.Game.Schema(), cmp.Or(config.Random, rand.Reader)),
+		mirror:  replication.NewMirror(config.Game),
+		history: input.NewHistory(config.Game),
+		clock:   newClock(config.Game.Rates()),
+	}
+	if component := c.game.Input(); component != nil {
+		c.held = make([]byte, component.Plan.Size)
+	}
+	if c.bot.play != nil {
+		c.checkInput(c.bot.input)
+	}
+	c.view = newView(c, config.Seed)
+	return c
+}
+
+// View returns what the player sees.
+func (c *Client) View() *View { return c.view }
+
+// Joined reports whether a snapshot has arrived.
+func (c *Client) Joined() bool { return c.stats.Snapshots > 0 }
+
+// Err returns why the connection was refused or has ended, as a [transport.Reason]; nil until then.
+func (c *Client) Err() error { return c.dialer.Err() }
+
+// Applied returns the tick of the last input that the server has reported applying.
+func (c *Client) Applied() uint64 { return c.applied }
+
+// Stats returns the counts so far.
+func (c *Client) Stats() Stats {
+	stats := c.stats
+	if conn := c.dialer.Conn(); conn != nil {
+		stats.RTT = conn.RTT()
+	}
+	return stats
+}
+
+// Close leaves the session.
+func (c *Client) Close(now time.Duration) { c.dialer.Close(now, c.out) }
+
+// Receive handles one datagram from the server, which it may overwrite.
+func (c *Client) Receive(now time.Duration, datagram []byte) {
+	size := len(datagram)
+	packet, ok := c.dialer.Receive(now, datagram, c.out)
+	if !ok {
+		return
+	}
+	c.stats.BytesIn += uint64(size + stream.IPHeader)
+	switch err := c.read(now, packet.Payload); {
+	case err == nil:
+		c.dialer.Conn().Acknowledge(packet.Seq)
+	case !errors.Is(err, replication.ErrLate):
+		// The packet is authentic, so whatever makes it unreadable is state that differs.
+		c.stats.Desyncs++
+		c.desynced = true
+	}
+}
+
+func (c *Client) read(now time.Duration, payload []byte) error {
+	var r codec.Reader
+	r.Reset(payload)
+	previous := c.mirror.Newest()
+	frame, err := c.mirror.Begin(&r)
+	tick := frame * uint64(c.game.Rates().TicksPerFrame())
+	if err == nil && frame > previous {
+		c.stats.Snapshots++
+		c.clock.sawSnapshot(now, tick, c.dialer.Conn().RTT())
+	}
+	for err == nil {
+		switch stream.ReadTag(&r) {
+		case stream.End:
+			return r.Err()
+		case stream.Records:
+			err = c.mirror.ReadRecords(&r, frame)
+		case stream.Removals:
+			err = c.mirror.ReadRemovals(&r, frame)
+		case stream.Audit:
+			err = c.mirror.ReadAudit(&r, frame)
+		case stream.SeatState:
+			if seat := stream.ReadSeat(&r); frame >= c.seatFrame {
+				c.seat, c.seatFrame = seat, frame
+			}
+		case stream.InputReport:
+			report := input.ReadReport(&r, tick)
+			c.applied = max(c.applied, report.Applied)
+			c.clock.steer(now, report)
+		default:
+			err = stream.ErrMalformed
+		}
+	}
+	return err
+}
+
+// Update moves the client on to now: it takes an input for each tick that has
+// come due and sends them. Call it every frame, after the datagrams that were waiting.
+func (c *Client) Update(now time.Duration) {
+	if c.Joined() && c.Err() == nil {
+		c.runTicks(now)
+	}
+	c.dialer.Update(now, c.out)
+}
+
+func (c *Client) runTicks(now time.Duration) {
+	due, jumped := c.clock.advance(now)
+	if jumped {
+		c.tick = due - 1
+	}
+	for c.tick < due {
+		c.tick++
+		c.takeInput()
+		if c.tick%uint64(c.game.Rates().TicksPerInput()) == 0 {
+			c.sendInputs(now)
+		}
+	}
+}
+
+func (c *Client) sendInputs(now time.Duration) {
+	var w codec.Writer
+	w.Reset(c.buf[:])
+	if c.desynced {
+		stream.WriteTag(&w, stream.Resync)
+		c.desynced = false
+	}
+	c.history.Write(&w)
+	c.clock.sent(c.tick)
+	_, size := c.dialer.Conn().Send(now, w.Bytes(), c.out)
+	c.stats.BytesOut += uint64(size + stream.IPHeader)
+}

@@ -1,0 +1,121 @@
+package session
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/wire/transport"
+)
+
+// Config sets up a [Host]. Only Key and Out are required.
+type Config struct {
+	// Key is what join tokens are minted under.
+	Key transport.Key
+	// Out takes the datagrams that the host sends.
+	Out       transport.Sender
+	Transport transport.Config
+	// Random defaults to crypto/rand, which only tests should replace.
+	Random io.Reader
+	// Logger defaults to [slog.Default].
+	Logger *slog.Logger
+	// Stopwatch, if set, is a real clock, used only to fill in [Stats].
+	Stopwatch func() time.Duration
+}
+
+// Host runs any number of sessions behind one socket, all on one tick.
+type Host struct {
+	listener  *transport.Listener[*player]
+	out       transport.Sender
+	log       *slog.Logger
+	stopwatch func() time.Duration
+
+	sessions []*Session
+	byID     map[string]*Session
+	now      time.Duration
+}
+
+// NewHost returns a host with no sessions.
+func NewHost(config Config) *Host {
+	h := &Host{out: config.Out, log: cmp.Or(config.Logger, slog.Default()), stopwatch: config.Stopwatch, byID: map[string]*Session{}}
+	if h.stopwatch == nil {
+		h.stopwatch = func() time.Duration { return 0 }
+	}
+	h.listener = transport.NewListener(config.Key, cmp.Or(config.Random, rand.Reader), (*doorman)(h), config.Transport)
+	return h
+}
+
+// Open starts a session, which players join with tokens that name its id.
+func (h *Host) Open(id string, game *ecs.Game, settings ecs.Settings) (*Session, error) {
+	if h.byID[id] != nil {
+		return nil, fmt.Errorf("session %q is already open", id)
+	}
+	for _, other := range h.byID {
+		if rate := other.game.Rates().Simulate; rate != game.Rates().Simulate {
+			return nil, fmt.Errorf("game %q ticks at %d Hz, and this host's sessions at %d Hz", game.Name(), game.Rates().Simulate, rate)
+		}
+		break
+	}
+	s := &Session{
+		id: id, host: h, log: h.log.With("session", id), game: game,
+		byID: map[string]*player{}, nonFinite: map[string]bool{}, tickedAt: h.now,
+	}
+	if s.start(settings); s.err != nil {
+		return nil, s.err
+	}
+	h.sessions, h.byID[id] = append(h.sessions, s), s
+	return s, nil
+}
+
+// Receive handles one datagram, which it may overwrite.
+func (h *Host) Receive(arrived time.Duration, from netip.AddrPort, datagram []byte) {
+	h.listener.Receive(arrived, from, datagram, h.out)
+}
+
+// Tick advances every session by one tick. Call it at the games' rate, after the datagrams that were waiting.
+func (h *Host) Tick(now time.Duration) {
+	h.now = now
+	for _, s := range h.sessions {
+		if !s.ended {
+			s.tick(now)
+		}
+	}
+	h.sessions = slices.DeleteFunc(h.sessions, func(s *Session) bool { return s.ended })
+	h.listener.Update(now, h.out)
+}
+
+// Shutdown ends every session, and tells the players why.
+func (h *Host) Shutdown(now time.Duration) {
+	for _, s := range h.sessions {
+		s.End(now, transport.ServerShutdown)
+	}
+}
+
+// Drops returns the counts of datagrams dropped, by cause.
+func (h *Host) Drops() transport.Drops { return *h.listener.Drops() }
+
+// doorman is the host as its listener sees it.
+type doorman Host
+
+func (d *doorman) Admit(now time.Duration, claims transport.Claims, schema uint64, conn *transport.Conn) (*player, transport.Reason) {
+	switch s := d.byID[claims.Session]; {
+	case s == nil:
+		return nil, transport.NoSuchSession
+	case schema != s.game.Schema():
+		return nil, transport.WrongSchema
+	default:
+		return s.admit(now, claims.Player, conn)
+	}
+}
+
+func (*doorman) Receive(now time.Duration, p *player, packet transport.Packet) {
+	p.receive(now, packet)
+}
+
+func (*doorman) Gone(p *player, why transport.Reason) { p.leave(why) }

@@ -1,0 +1,144 @@
+// Package session runs matches. A [Session] is one match: its world, its players
+// and the order of a tick. A [Host] runs many behind one socket.
+//
+// Nothing here does I/O, starts a goroutine or reads a clock: the caller hands
+// in time and datagrams, and takes datagrams out. Package sessiontest does that
+// in virtual time. Nothing here is safe for concurrent use.
+package session
+
+import (
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"time"
+
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/systems/input"
+	"github.com/tickwire/tickwire/systems/replication"
+	"github.com/tickwire/tickwire/systems/stream"
+	"github.com/tickwire/tickwire/wire/transport"
+)
+
+// Session is one match.
+type Session struct {
+	id    string
+	host  *Host
+	log   *slog.Logger
+	game  *ecs.Game
+	world *ecs.World
+
+	frames  *ecs.Frames
+	sender  *replication.Sender
+	outbox  stream.Outbox
+	players []*player
+	byID    map[string]*player
+
+	tickedAt  time.Duration
+	stats     Stats
+	nonFinite map[string]bool // the fields already reported
+	ended     bool
+	err       error
+}
+
+// Stats counts what a session has done since it opened.
+type Stats struct {
+	Players int
+	Ticks   uint64
+	// BytesOut includes IP and UDP headers.
+	BytesOut uint64
+	// Resyncs counts the times that a client reported a failed checksum.
+	Resyncs  uint64
+	Inputs   input.Stats
+	Entities replication.Stats
+	// Replicating is the time spent on acks, quantizing, interest, encoding and
+	// sealing. It is zero without a [Config.Stopwatch].
+	Replicating time.Duration
+}
+
+// ID returns the id that the session was opened with.
+func (s *Session) ID() string { return s.id }
+
+// World returns the session's world, which may be read and written between ticks.
+func (s *Session) World() *ecs.World { return s.world }
+
+// Stats returns the counts so far.
+func (s *Session) Stats() Stats {
+	stats := s.stats
+	stats.Players, stats.BytesOut, stats.Entities = len(s.players), s.outbox.Sent, s.sender.Stats
+	return stats
+}
+
+// Seated reports whether a player holds a seat.
+func (s *Session) Seated(playerID string) bool { return s.byID[playerID] != nil }
+
+// Ended reports whether the session is over, and the panic in game code that ended it, if one did.
+func (s *Session) Ended() (bool, error) { return s.ended, s.err }
+
+// End tells every player why the session is over, and takes it off its host.
+func (s *Session) End(now time.Duration, why transport.Reason) {
+	if s.ended {
+		return
+	}
+	s.ended = true
+	for _, p := range s.players {
+		p.peer.Conn.Close(now, why, s.host.out)
+	}
+	s.players, s.byID = nil, nil
+	delete(s.host.byID, s.id)
+}
+
+func (s *Session) start(settings ecs.Settings) {
+	defer s.contain()
+	s.world = ecs.NewWorld(s.game, settings)
+	s.frames = ecs.NewFrames(s.world)
+	s.frames.OnNonFinite = s.reportNonFinite
+	s.sender = replication.NewSender(s.frames)
+}
+
+// tick is the order of a tick: inputs, the game's systems, and on some ticks a snapshot.
+func (s *Session) tick(now time.Duration) {
+	defer s.contain()
+	s.tickedAt = now
+	s.stats.Ticks++
+	for _, p := range s.players {
+		p.applyInput()
+	}
+	s.world.Step()
+	if ticksPerFrame := uint64(s.game.Rates().TicksPerFrame()); s.world.Tick()%ticksPerFrame == 0 {
+		s.replicate(now, s.world.Tick()/ticksPerFrame)
+	}
+}
+
+func (s *Session) replicate(now time.Duration, frame uint64) {
+	start := s.host.stopwatch()
+	s.frames.Capture(frame)
+	s.sender.Prepare()
+	for _, p := range s.players {
+		p.sendSnapshot(now, frame)
+	}
+	s.stats.Replicating += s.host.stopwatch() - start
+}
+
+// position returns where the session's clock stood at a time since its last tick, in sub-ticks.
+func (s *Session) position(at time.Duration) uint64 {
+	since := min(max(at-s.tickedAt, 0)*input.SubTicks/s.game.Rates().Tick(), input.SubTicks-1)
+	return s.world.Tick()*input.SubTicks + uint64(since)
+}
+
+// contain is deferred around game code, so that its panic ends this session and no other.
+func (s *Session) contain() {
+	cause := recover()
+	if cause == nil {
+		return
+	}
+	s.err = fmt.Errorf("session %q panicked: %v\n%s", s.id, cause, debug.Stack())
+	s.log.Error("game code panicked; the session is ended", "tick", s.stats.Ticks, "panic", cause, "stack", string(debug.Stack()))
+	s.End(s.host.now, transport.SessionEnded)
+}
+
+func (s *Session) reportNonFinite(field string) {
+	if !s.nonFinite[field] {
+		s.nonFinite[field] = true
+		s.log.Error("a field holds NaN or infinity; clients get zero", "tick", s.world.Tick(), "field", field)
+	}
+}

@@ -1,0 +1,163 @@
+package interest
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/wire"
+)
+
+// maxChain is the longest chain of entities that follow each other's visibility.
+const maxChain = 8
+
+// Pass holds what all of a session's viewers share in a frame.
+type Pass struct {
+	rules  *Rules
+	world  *ecs.World
+	frames *ecs.Frames
+	frame  *ecs.Frame
+	kinds  []*kind // in order of precedence
+	// reach is the radius of the widest ring; slack, the narrowest hysteresis of an outermost one.
+	reach, slack float32
+
+	space      *ecs.Space // nil without a position component
+	spaceEpoch uint64
+	pages      []summary
+
+	regrouped bitset.BitSet // pages that every viewer looks at in this frame
+	hot       bitset.BitSet // pages that a viewer looks at if they are nearby
+	anywhere  bitset.BitSet // pages that count as nearby to all
+	fickle    bitset.BitSet // pages whose visibility can change though nothing in them does
+
+	nearby, work bitset.BitSet
+	sights       []Sight
+}
+
+// summary sorts a page's slots by the rules that apply to them.
+type summary struct {
+	placed                   []placed
+	unplaced, always, toTeam uint64
+	filtered, mayFollow      uint64
+
+	following uint64
+	leaders   *[wire.PageSize]ecs.Entity
+
+	weighed uint64 // the frame that weights is of
+	weights *[wire.PageSize]float32
+}
+
+type placed struct {
+	kind  *kind
+	slots uint64
+}
+
+// NewPass returns the interest pass for a world's frames.
+func NewPass(frames *ecs.Frames) *Pass {
+	p := &Pass{frames: frames, world: frames.World(), slack: math.MaxFloat32}
+	p.rules = ecs.Extension[Rules](p.world.Game())
+	if p.rules.usual != nil {
+		p.kinds = append(slices.Clone(p.rules.kinds), p.rules.usual)
+	}
+	for _, k := range p.kinds {
+		p.reach, p.slack = max(p.reach, k.outermost()), min(p.slack, k.outermost()*hysteresis)
+	}
+	return p
+}
+
+// Prepare takes in the newest frame. It must be called once for each.
+func (p *Pass) Prepare() {
+	p.frame = p.frames.Newest()
+	p.pages = append(p.pages, make([]summary, len(p.frame.Pages)-len(p.pages))...)
+	p.regrouped.ClearAll()
+	for number := range p.frames.Changed.EachSet() {
+		if page := p.frame.Pages[number]; page.Changes.Regrouped {
+			p.summarize(number, page)
+		}
+	}
+	p.hot.ClearAll().InPlaceUnion(&p.frames.Changed)
+	if p.rules.position != nil {
+		p.space = p.world.Raw().Space(p.rules.position.ID)
+		p.spaceEpoch = p.space.Moved(p.spaceEpoch, &p.hot)
+	}
+	for number := range p.fickle.EachSet() {
+		p.hot.Set(number)
+		p.findLeaders(int(number))
+	}
+}
+
+func (p *Pass) summarize(number uint, page *ecs.Page) {
+	s := &p.pages[number]
+	s.placed, s.unplaced = s.placed[:0], page.Alive
+	for _, k := range p.kinds {
+		if slots := s.unplaced & page.Has[k.component] & page.Has[p.rules.position.ID]; slots != 0 {
+			s.placed = append(s.placed, placed{k, slots})
+			s.unplaced &^= slots
+		}
+	}
+	s.always, s.toTeam, s.filtered, s.mayFollow, s.following = 0, 0, 0, 0, 0
+	for _, id := range p.rules.Always {
+		s.always |= page.Has[id]
+	}
+	for _, id := range p.rules.AlwaysToTeam {
+		s.toTeam |= page.Has[id]
+	}
+	for _, filter := range p.rules.Filters {
+		s.filtered |= page.Has[filter.Component]
+	}
+	for _, leader := range p.rules.Leaders {
+		s.mayFollow |= page.Has[leader.Component]
+	}
+	p.regrouped.Set(number)
+	p.anywhere.SetTo(number, s.unplaced|s.always|s.toTeam|s.mayFollow != 0)
+	p.fickle.SetTo(number, s.filtered|s.mayFollow != 0)
+}
+
+func (p *Pass) findLeaders(number int) {
+	s := &p.pages[number]
+	s.following = 0
+	for left := s.mayFollow; left != 0; left &= left - 1 {
+		slot := bits.TrailingZeros64(left)
+		leader := p.root(p.entity(number, slot))
+		if leader == 0 {
+			continue
+		}
+		if s.leaders == nil {
+			s.leaders = new([wire.PageSize]ecs.Entity)
+		}
+		s.following, s.leaders[slot] = s.following|1<<slot, leader
+		leaderPage, _ := leader.Page()
+		p.hot.Set(uint(leaderPage))
+	}
+}
+
+// root returns the end of the chain that e follows, or zero if it follows none or a circle.
+func (p *Pass) root(e ecs.Entity) (root ecs.Entity) {
+	for range maxChain + 1 {
+		if e = p.leader(e); e == 0 {
+			return root
+		}
+		root = e
+	}
+	return 0
+}
+
+func (p *Pass) leader(e ecs.Entity) ecs.Entity {
+	number, slot := e.Page()
+	for _, rule := range p.rules.Leaders {
+		if p.frame.Pages[number].Has[rule.Component]&(1<<slot) == 0 {
+			continue
+		}
+		if leader := rule.Of(p.world, e); p.world.Alive(leader) {
+			return leader
+		}
+	}
+	return 0
+}
+
+func (p *Pass) entity(number, slot int) ecs.Entity {
+	return p.world.Raw().At(number*wire.PageSize + slot)
+}

@@ -1,0 +1,227 @@
+package interest
+
+import (
+	"math/bits"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/systems/internal/sparse"
+	"github.com/tickwire/tickwire/wire/simd"
+)
+
+// minSweep is how many motionless pages a moving viewer rechecks in a frame, at
+// least. A world no larger than that is exact in every frame.
+const minSweep = 16
+
+// View is what one seat sees. The zero View, given a Seat, has seen nothing yet.
+type View struct {
+	Seat *ecs.Seat
+
+	begun  bool
+	team   ecs.Team
+	eye    ecs.Vec3
+	hasEye bool
+	pages  sparse.Table[seen]
+
+	sweep   sparse.Rotor
+	unswept int // the motionless pages still to recheck since the eye last moved
+}
+
+// seen is a view's memory of one page.
+type seen struct {
+	within        [maxRings]uint64 // each ring includes those inside it
+	owned, teamed uint64
+	inView, due   uint64
+}
+
+// Sight is what a viewer sees of one page in this frame, as sets of slots.
+type Sight struct {
+	Page int
+	// Visible is what the viewer may know of; Due, the part whose turn it is; Near, the innermost ring.
+	Visible, Due, Near uint64
+	// Owned and Teamed are the slots to which the viewer is owner or team, and not public.
+	Owned, Teamed uint64
+}
+
+// Look returns the pages in which anything may have changed for a viewer, and
+// those in also, in order. The result is valid until the next call. It must be
+// called for every frame.
+func (p *Pass) Look(v *View, also *bitset.BitSet) []Sight {
+	anew := !v.begun || v.team != v.Seat.Team
+	v.begun, v.team = true, v.Seat.Team
+	p.choosePages(v, anew)
+	p.work.InPlaceUnion(also)
+
+	p.sights = p.sights[:0]
+	for i, word := range p.work.Words() {
+		for ; word != 0; word &= word - 1 {
+			p.lookAt(v, 64*i+bits.TrailingZeros64(word), anew)
+		}
+	}
+	if len(p.rules.Leaders) > 0 {
+		for i := range p.sights {
+			p.follow(v, &p.sights[i])
+		}
+	}
+	return p.sights
+}
+
+func (p *Pass) choosePages(v *View, anew bool) {
+	moved := p.aim(v)
+	p.work.ClearAll()
+	if anew {
+		p.work.FlipRange(0, uint(len(p.frame.Pages)))
+		return
+	}
+	p.nearby.ClearAll().InPlaceUnion(&v.pages.Pages)
+	p.nearby.InPlaceUnion(&p.anywhere)
+	if v.hasEye {
+		p.space.Vicinity(v.eye, p.reach, &p.nearby)
+	}
+	p.work.InPlaceUnion(&p.hot)
+	p.work.InPlaceIntersection(&p.nearby)
+	p.work.InPlaceUnion(&p.regrouped)
+	if moved > 0 || v.unswept > 0 {
+		p.sweep(v, moved)
+	}
+}
+
+// aim puts the eye at the seat's viewpoint and returns how far it moved. Without
+// a viewpoint the eye stays, so that a dead player still sees where it fell.
+func (p *Pass) aim(v *View) (moved float32) {
+	if p.space == nil {
+		return 0
+	}
+	eye, ok := p.space.Position(v.Seat.Viewpoint())
+	if moved = eye.Sub(v.eye).Len(); !ok || moved != moved {
+		return 0
+	}
+	if !v.hasEye {
+		moved = p.slack
+	}
+	v.eye, v.hasEye = eye, true
+	return moved
+}
+
+// sweep adds a share of the nearby pages in which nothing moved: enough that
+// all are rechecked by the time the eye has crossed a ring's hysteresis.
+func (p *Pass) sweep(v *View, moved float32) {
+	p.nearby.InPlaceDifference(&p.work)
+	cold := int(p.nearby.Count())
+	if moved > 0 {
+		v.unswept = cold
+	}
+	share := min(cold, max(minSweep, int(float32(cold)*min(moved/p.slack, 1))))
+	for range share {
+		p.work.Set(v.sweep.Next(&p.nearby))
+	}
+	v.unswept -= max(share, minSweep)
+}
+
+func (p *Pass) lookAt(v *View, number int, anew bool) {
+	page, rules := p.frame.Pages[number], &p.pages[number]
+	if page == nil {
+		return
+	}
+	var s seen
+	kept := v.pages.Find(number)
+	if kept != nil {
+		s = *kept
+	}
+	if anew || p.regrouped.Test(uint(number)) {
+		s.regroup(v, page)
+	}
+
+	s.inView, s.due = s.owned|rules.unplaced, s.owned|rules.unplaced
+	var within [maxRings]uint64
+	for _, group := range rules.placed {
+		p.place(v, number, group, &s, &within)
+	}
+	s.within = within
+	s.inView |= rules.always | rules.toTeam&s.teamed
+	s.inView = p.filter(v, number, s.inView&^rules.following, s.owned)
+
+	switch {
+	case s.inView|s.teamed|rules.following == 0:
+		v.pages.Delete(number)
+	case kept != nil:
+		*kept = s
+	default:
+		*v.pages.Ensure(number) = s
+	}
+	p.sights = append(p.sights, s.sight(number, page))
+}
+
+func (s *seen) regroup(v *View, page *ecs.Page) {
+	s.owned, s.teamed = simd.Equal(&page.Owners, int32(v.Seat.ID())), 0
+	if v.team != 0 {
+		s.teamed = simd.Equal(&page.Teams, int32(v.team))
+	}
+	for ring := range s.within {
+		s.within[ring] &^= page.Changes.Replaced
+	}
+}
+
+// place sorts one kind's slots into its rings.
+func (p *Pass) place(v *View, number int, group placed, s *seen, within *[maxRings]uint64) {
+	var hits [2 * maxRings]uint64
+	k := group.kind
+	if v.hasEye {
+		simd.Within(&p.space.Page(number).Points, v.eye.Array(), k.limits, hits[:len(k.limits)])
+	}
+	outside := group.slots
+	for ring := range k.rings {
+		inside := (hits[2*ring] | hits[2*ring+1]&s.within[ring]) & group.slots
+		within[ring] |= inside
+		s.inView |= inside
+		if ring == len(k.rings)-1 {
+			inside = group.slots // whatever else is in view takes the slowest turn
+		}
+		s.due |= inside & outside & k.due(ring, number, p.frame.Number)
+		outside &^= inside
+	}
+}
+
+// filter returns the slots that the viewer owns or the game's filters show it.
+func (p *Pass) filter(v *View, number int, slots, owned uint64) uint64 {
+	if slots&p.pages[number].filtered == 0 {
+		return slots | owned
+	}
+	for _, filter := range p.rules.Filters {
+		for left := slots & p.frame.Pages[number].Has[filter.Component] &^ owned; left != 0; left &= left - 1 {
+			if slot := bits.TrailingZeros64(left); !filter.Shows(p.world, v.Seat, p.entity(number, slot)) {
+				slots &^= 1 << slot
+			}
+		}
+	}
+	return slots | owned
+}
+
+// follow gives a page's followers the visibility of their leaders.
+func (p *Pass) follow(v *View, sight *Sight) {
+	rules := &p.pages[sight.Page]
+	if rules.following == 0 {
+		return
+	}
+	s := *v.pages.Find(sight.Page)
+	var inView uint64
+	s.due &^= rules.following &^ s.owned
+	for left := rules.following; left != 0; left &= left - 1 {
+		slot := bits.TrailingZeros64(left)
+		leaderPage, leaderSlot := rules.leaders[slot].Page()
+		if leader := v.pages.Find(leaderPage); leader != nil {
+			inView |= leader.inView >> leaderSlot & 1 << slot
+			s.due |= leader.due >> leaderSlot & 1 << slot
+		}
+	}
+	s.inView |= p.filter(v, sight.Page, inView, s.owned)
+	*sight = s.sight(sight.Page, p.frame.Pages[sight.Page])
+}
+
+func (s *seen) sight(number int, page *ecs.Page) Sight {
+	// A teammate that has nothing for the team alone can share the public's record.
+	teamed := s.teamed & page.TeamOnly &^ s.owned
+	visible := s.inView & (page.Shown[ecs.ToPublic] | teamed | s.owned&page.Shown[ecs.ToOwner])
+	return Sight{number, visible, s.due & visible, s.within[0] | s.owned, s.owned, teamed}
+}

@@ -1,0 +1,99 @@
+package replication
+
+import (
+	"math/bits"
+
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/systems/stream"
+	"github.com/tickwire/tickwire/wire"
+	"github.com/tickwire/tickwire/wire/codec"
+)
+
+// auditTries is how many pages are tried in a frame, if some hold nothing to audit.
+const auditTries = 4
+
+// audit sends, about twice a second, a checksum of one page as the client must
+// hold it in the newest settled frame. Pages take turns.
+func (s *Sender) audit() {
+	v, frame := s.viewer, s.frame.Number
+	// An odd period meets every phase of the usual slow rings.
+	period := uint64(max(s.frames.World().Game().Rates().Replicate/2-1, 1) | 1)
+	v.auditDue = v.auditDue || (frame+uint64(v.view.Seat.ID()))%period == 0
+	age := v.settledAge(frame)
+	if !v.auditDue || age == ecs.FrameRing || v.ledgers.Pages.None() {
+		return
+	}
+	for range auditTries {
+		number := int(v.auditor.Next(&v.ledgers.Pages))
+		l := v.ledgers.Find(number)
+		l.date(frame)
+		l.rest(age)
+		if l.filled&(1<<age) != 0 && *l.heldAt(age) != 0 {
+			v.auditDue = !s.writeAudit(number, l, age)
+			return
+		}
+	}
+}
+
+func (s *Sender) writeAudit(number int, l *ledger, age int) bool {
+	if s.out.Room(maxAuditBits) == 0 {
+		return false
+	}
+	slots, page := *l.heldAt(age), s.frames.At(l.dated - uint64(age)).Pages[number]
+	var sum uint32
+	for audience := range ecs.Audiences {
+		sum += checksum(page, s.encoder.layers, audience, slots&l.slotsOf(audience))
+	}
+	start := s.out.Len()
+	writePage(&s.out.Writer, stream.Audit, number)
+	s.out.Gamma(uint32(age))
+	s.out.Bits(slots%(1<<32), 32)
+	s.out.Bits(slots>>32, 32)
+	s.out.Bits(uint64(sum%(1<<checksumBits)), checksumBits)
+	s.Stats.Bits += uint64(s.out.Len() - start)
+	return true
+}
+
+func checksum(page *ecs.Page, layers []ecs.Layer, audience ecs.Audience, slots uint64) (total uint32) {
+	for ; slots != 0; slots &= slots - 1 {
+		slot := bits.TrailingZeros64(slots)
+		sum := checksumSeed(slot, uint32(page.Generations[slot]))
+		for i := range layers {
+			if layers[i].For[audience] && page.Has[layers[i].Component]>>slot&1 != 0 {
+				for lane := range page.Layers[i] {
+					sum = mix(sum, page.Layers[i][lane][slot])
+				}
+			}
+		}
+		total += sum
+	}
+	return total
+}
+
+// ReadAudit checks the mirror against a section that follows its tag.
+func (m *Mirror) ReadAudit(r *codec.Reader, frame uint64) error {
+	page, age := r.Gamma(), uint64(r.Gamma())
+	slots := r.Bits(32) | r.Bits(32)<<32
+	expected := uint32(r.Bits(checksumBits))
+	if r.Err() != nil || page >= wire.MaxPages || age > frame {
+		return stream.ErrMalformed
+	}
+	var total uint32
+	for ; slots != 0; slots &= slots - 1 {
+		slot := bits.TrailingZeros64(slots)
+		t := m.find(int(page), slot)
+		sample := t.before(frame-age, t.len())
+		if sample < 0 {
+			return m.lacking(frame)
+		}
+		sum := checksumSeed(slot, t.Entity.Generation())
+		for _, lane := range t.sample(sample) {
+			sum = mix(sum, lane)
+		}
+		total += sum
+	}
+	if total%(1<<checksumBits) != expected {
+		return ErrDesync
+	}
+	return nil
+}

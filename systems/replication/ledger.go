@@ -1,0 +1,151 @@
+package replication
+
+import (
+	"math/bits"
+
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/systems/interest"
+	"github.com/tickwire/tickwire/wire"
+)
+
+// ledger is what one client holds of one page. Each uint64 is a set of slots.
+type ledger struct {
+	known   uint64 // sent, and not removed since
+	stale   uint64 // visible, and changed or lost since last sent
+	moving  uint64 // moved since last sent, and so owed one more record to show where it stopped
+	overdue uint64 // passed over when due, so it no longer waits for its turn
+	leaving uint64 // owed a removal
+
+	owned, teamed uint64
+
+	// held says, for each recent frame, the slots whose state in that frame the
+	// client has or has been sent. Bit n of filled says that the entry for n
+	// frames before dated is in use.
+	dated  uint64
+	filled uint32
+	held   [ecs.FrameRing]uint64
+
+	priority *[wire.PageSize]float32 // of the overdue slots
+}
+
+// date moves the ledger's clock to the present frame.
+func (l *ledger) date(frame uint64) {
+	l.filled <<= min(frame-l.dated, ecs.FrameRing)
+	l.dated = frame
+}
+
+// heldAt returns the entry for a frame so many before the ledger's date.
+func (l *ledger) heldAt(age int) *uint64 { return &l.held[(l.dated-uint64(age))%ecs.FrameRing] }
+
+func (l *ledger) hold(age int, slots uint64) {
+	if l.filled&(1<<age) != 0 {
+		slots |= *l.heldAt(age)
+	}
+	*l.heldAt(age) = slots
+	l.filled |= 1 << age
+}
+
+// rest notes that the entities which have not changed since the client got them
+// are held in the newest settled frame too. One that wakes after any length of
+// time then has a baseline.
+func (l *ledger) rest(settledAge int) {
+	resting := l.known &^ l.stale
+	if resting == 0 || settledAge >= ecs.FrameRing {
+		return
+	}
+	for inFlight := l.filled & (1<<settledAge - 1); inFlight != 0; inFlight &= inFlight - 1 {
+		resting &^= *l.heldAt(bits.TrailingZeros32(inFlight))
+	}
+	if resting != 0 {
+		l.hold(settledAge, resting)
+	}
+}
+
+// forget drops every baseline of these slots, so that they are sent in full.
+func (l *ledger) forget(slots uint64) {
+	if slots == 0 {
+		return
+	}
+	for ages := l.filled; ages != 0; ages &= ages - 1 {
+		*l.heldAt(bits.TrailingZeros32(ages)) &^= slots
+	}
+	l.stale |= slots
+}
+
+// update takes in a frame's changes and returns the slots to send.
+func (l *ledger) update(page *ecs.Page, sight *interest.Sight, settledAge int) (wanted uint64) {
+	var changed, moved, replaced uint64
+	reshaped := l.owned ^ sight.Owned | l.teamed ^ sight.Teamed
+	l.owned, l.teamed = sight.Owned, sight.Teamed
+	if page.Frame == l.dated {
+		changed, moved, replaced = l.pick(&page.Changes.Values), l.pick(&page.Changes.Motion), page.Changes.Replaced
+		reshaped |= l.pick(&page.Changes.Shape)
+	}
+	gone := l.known & (replaced | ^sight.Visible)
+	l.forget(gone | l.known&reshaped)
+	l.known, l.leaving = l.known&^gone, l.leaving|gone
+	l.rest(settledAge)
+
+	l.stale = (l.stale | changed | ^l.known) & sight.Visible
+	l.moving = (l.moving | moved) & sight.Visible &^ replaced
+	l.overdue &= l.stale &^ replaced
+	return l.stale & (sight.Due | l.overdue | reshaped | ^l.known)
+}
+
+// pick takes, for each slot, the bit of the audience that the client is to it.
+func (l *ledger) pick(sets *[ecs.Audiences]uint64) uint64 {
+	return sets[ecs.ToOwner]&l.owned | sets[ecs.ToTeam]&l.teamed | sets[ecs.ToPublic]&^(l.owned|l.teamed)
+}
+
+// slotsOf returns the slots to which the client is this audience.
+func (l *ledger) slotsOf(audience ecs.Audience) uint64 {
+	return [...]uint64{ecs.ToPublic: ^(l.owned | l.teamed), ecs.ToTeam: l.teamed, ecs.ToOwner: l.owned}[audience]
+}
+
+func (l *ledger) sent(slots uint64) {
+	l.hold(0, slots)
+	l.known |= slots
+	l.leaving &^= slots // a record replaces whatever the client holds at its index
+	l.stale &^= slots &^ l.moving
+	l.moving &^= slots
+	l.overdue &^= slots
+}
+
+// postpone notes slots that were due but did not fit.
+func (l *ledger) postpone(slots uint64) { l.overdue |= slots }
+
+func (l *ledger) lost(frame, slots uint64) {
+	if age := l.dated - frame; age < ecs.FrameRing {
+		*l.heldAt(int(age)) &^= slots
+	}
+	l.stale |= slots & l.known
+}
+
+// cohort is slots that share their baselines.
+type cohort struct {
+	form  form
+	slots uint64
+}
+
+// split sorts slots by the newest baselines that they have among the usable
+// ages, extending the first depth ages of a form.
+func (l *ledger) split(cohorts []cohort, c cohort, usable uint32, depth int) []cohort {
+	for ; usable != 0 && c.slots != 0; usable &= usable - 1 {
+		age := bits.TrailingZeros32(usable)
+		part := cohort{c.form, c.slots & *l.heldAt(age)}
+		if part.slots == 0 {
+			continue
+		}
+		c.slots &^= part.slots
+		part.form.ages[depth] = uint8(age)
+		if depth == len(part.form.ages)-1 {
+			cohorts = append(cohorts, part)
+		} else {
+			cohorts = l.split(cohorts, part, usable&(usable-1), depth+1)
+		}
+	}
+	if c.slots != 0 {
+		cohorts = append(cohorts, c)
+	}
+	return cohorts
+}

@@ -1,0 +1,250 @@
+package replication
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/systems/stream"
+	"github.com/tickwire/tickwire/wire"
+	"github.com/tickwire/tickwire/wire/codec"
+)
+
+var (
+	// ErrLate reports a packet that was overtaken by news which it cannot be
+	// reconciled with. It must not be acknowledged, and is otherwise harmless.
+	ErrLate = errors.New("replication: packet is too late to use")
+	// ErrDesync reports that the mirror differs from what the server sent.
+	ErrDesync = errors.New("replication: state differs from the server's")
+)
+
+// Mirror is a client's copy of the entities in its view, as tracks of samples.
+type Mirror struct {
+	layers []ecs.Layer
+	newest uint64
+	pages  []*[wire.PageSize]*Track
+	shapes map[string]*Shape
+
+	changed []*Track
+	ended   []ending // oldest first
+	spare   []*Track
+
+	shapeKey []byte
+	sample   []int32
+}
+
+// ending is a removal, remembered while an older packet could still undo it.
+type ending struct {
+	index int
+	frame uint64
+}
+
+// NewMirror returns an empty mirror.
+func NewMirror(game *ecs.Game) *Mirror {
+	return &Mirror{layers: game.Layers(), shapes: map[string]*Shape{}}
+}
+
+// Newest returns the newest frame of which a packet has been read.
+func (m *Mirror) Newest() uint64 { return m.newest }
+
+// Begin reads the header of a packet and returns its frame.
+func (m *Mirror) Begin(r *codec.Reader) (frame uint64, err error) {
+	frame = stream.ReadFrame(r, m.newest)
+	switch {
+	case r.Err() != nil:
+		return 0, stream.ErrMalformed
+	case frame+history < m.newest:
+		return 0, ErrLate
+	case frame > m.newest:
+		m.newest = frame
+		m.bury()
+	}
+	return frame, nil
+}
+
+// Track returns the track of a living entity, or nil.
+func (m *Mirror) Track(e ecs.Entity) *Track {
+	if t := m.find(e.Page()); t != nil && t.Entity == e && t.Alive() {
+		return t
+	}
+	return nil
+}
+
+// Changed calls visit for each track that has had a record or a removal. A track
+// stays on the list for the next call if visit returns true.
+func (m *Mirror) Changed(visit func(*Track) (keep bool)) {
+	m.changed = slices.DeleteFunc(m.changed, func(t *Track) bool {
+		t.listed = visit(t)
+		return !t.listed
+	})
+}
+
+// ReadRecords reads a section that follows its tag.
+func (m *Mirror) ReadRecords(r *codec.Reader, frame uint64) error {
+	page := r.Gamma()
+	f, ok := readForm(r)
+	if !ok || page >= wire.MaxPages || uint64(slices.Max(f.ages[:])) > frame {
+		return stream.ErrMalformed
+	}
+	var predictor codec.Predictor
+	if !f.full() {
+		predictor = codec.NewPredictor(f.ages)
+	}
+	for count, slot := readCount(r), -1; count > 0; count-- {
+		if slot, ok = readSlot(r, slot); !ok {
+			return stream.ErrMalformed
+		}
+		var err error
+		if f.full() {
+			err = m.readFull(r, frame, int(page), slot, f.audience)
+		} else {
+			err = m.readDelta(r, frame, m.find(int(page), slot), f.ages, &predictor)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *Mirror) readFull(r *codec.Reader, frame uint64, page, slot int, audience ecs.Audience) error {
+	e := wire.NewEntity(uint32(page*wire.PageSize+slot), r.Gamma())
+	shape := m.readShape(r, audience)
+	sample := m.sample[:shape.Lanes]
+	for _, part := range shape.Parts {
+		r.Full(part.Plan.Lanes, part.Of(sample))
+	}
+	if r.Err() != nil || e.Generation() == 0 {
+		return stream.ErrMalformed
+	}
+	t := m.ensure(page, slot)
+	if t.Entity != e || t.Shape != shape {
+		if t.len() > 0 && frame < t.newestFrame() {
+			return ErrLate
+		}
+		t.restart(e, shape, frame)
+	}
+	return m.store(t, frame, sample)
+}
+
+func (m *Mirror) readDelta(r *codec.Reader, frame uint64, t *Track, ages codec.Ages, predictor *codec.Predictor) error {
+	var bases [3][]int32
+	at := t.len() - 1
+	for i, age := range ages {
+		if age != 0 {
+			if at = t.before(frame-uint64(age), at+1); at < 0 {
+				return m.lacking(frame)
+			}
+		}
+		bases[i] = t.sample(at)
+	}
+	sample := m.sample[:t.Shape.Lanes]
+	for _, part := range t.Shape.Parts {
+		if len(part.Plan.Lanes) > 0 {
+			r.Delta(part.Plan.Lanes, predictor, part.Of(sample), &[3][]int32{part.Of(bases[0]), part.Of(bases[1]), part.Of(bases[2])})
+		}
+	}
+	if r.Err() != nil {
+		return stream.ErrMalformed
+	}
+	return m.store(t, frame, sample)
+}
+
+func (m *Mirror) store(t *Track, frame uint64, sample []int32) error {
+	if frame < t.floor {
+		return ErrLate
+	}
+	t.insert(frame, sample)
+	m.list(t)
+	return nil
+}
+
+// lacking explains a baseline that is not there. Only a late packet has an excuse.
+func (m *Mirror) lacking(frame uint64) error {
+	if frame < m.newest {
+		return ErrLate
+	}
+	return ErrDesync
+}
+
+// ReadRemovals reads a section that follows its tag. A record of the same
+// frame outranks a removal, since it is of the index's next holder.
+func (m *Mirror) ReadRemovals(r *codec.Reader, frame uint64) error {
+	page := r.Gamma()
+	for count, slot := readCount(r), -1; count > 0; count-- {
+		var ok bool
+		if slot, ok = readSlot(r, slot); !ok || page >= wire.MaxPages || r.Err() != nil {
+			return stream.ErrMalformed
+		}
+		t := m.ensure(int(page), slot)
+		t.removed = max(t.removed, frame)
+		m.ended = append(m.ended, ending{t.index, m.newest})
+		m.list(t)
+	}
+	return nil
+}
+
+func (m *Mirror) readShape(r *codec.Reader, audience ecs.Audience) *Shape {
+	key := append(m.shapeKey[:0], byte(audience))
+	for i := range m.layers {
+		key = append(key, 0)
+		if m.layers[i].For[audience] {
+			key[1+i] = byte(r.Bits(1))
+		}
+	}
+	m.shapeKey = key
+	if shape := m.shapes[string(key)]; shape != nil {
+		return shape
+	}
+	shape := &Shape{Audience: audience}
+	for i := range m.layers {
+		if layer := &m.layers[i]; key[1+i] != 0 {
+			shape.Parts = append(shape.Parts, Part{layer, shape.Lanes})
+			shape.Components = append(shape.Components, layer.Component)
+			shape.Lanes += len(layer.Plan.Lanes)
+		}
+	}
+	m.shapes[string(key)], m.sample = shape, slices.Grow(m.sample, shape.Lanes)
+	return shape
+}
+
+func (m *Mirror) list(t *Track) {
+	if !t.listed {
+		t.listed, m.changed = true, append(m.changed, t)
+	}
+}
+
+func (m *Mirror) find(page, slot int) *Track {
+	if page >= len(m.pages) || m.pages[page] == nil {
+		return nil
+	}
+	return m.pages[page][slot]
+}
+
+func (m *Mirror) ensure(page, slot int) *Track {
+	if t := m.find(page, slot); t != nil {
+		return t
+	}
+	m.pages = append(m.pages, make([]*[wire.PageSize]*Track, max(page+1-len(m.pages), 0))...)
+	if m.pages[page] == nil {
+		m.pages[page] = new([wire.PageSize]*Track)
+	}
+	if len(m.spare) == 0 {
+		m.spare = append(m.spare, new(Track))
+	}
+	t := m.spare[len(m.spare)-1]
+	m.spare = m.spare[:len(m.spare)-1]
+	*t = Track{index: page*wire.PageSize + slot, frames: t.frames[:0], lanes: t.lanes[:0]}
+	m.pages[page][slot] = t
+	return t
+}
+
+// bury recycles the tracks of entities that were removed too long ago for any packet to mention.
+func (m *Mirror) bury() {
+	for ; len(m.ended) > 0 && m.ended[0].frame+history < m.newest; m.ended = m.ended[1:] {
+		page, slot := m.ended[0].index/wire.PageSize, m.ended[0].index%wire.PageSize
+		if t := m.find(page, slot); t != nil && !t.Alive() && !t.listed && t.removed+history < m.newest {
+			m.pages[page][slot], m.spare = nil, append(m.spare, t)
+		}
+	}
+}

@@ -1,0 +1,198 @@
+package replication
+
+import (
+	"math/bits"
+	"time"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/systems/interest"
+	"github.com/tickwire/tickwire/systems/stream"
+)
+
+// Sender is the replication pass of one session.
+type Sender struct {
+	Stats Stats
+
+	frames     *ecs.Frames
+	interest   *interest.Pass
+	encoder    encoder
+	frame      *ecs.Frame
+	priorities priorityPool
+
+	// The snapshot being written.
+	viewer  *Viewer
+	out     *stream.Outbox
+	usable  uint32
+	offers  []offer
+	cohorts []cohort
+	pages   bitset.BitSet
+	records int
+}
+
+// Stats counts a session's entity stream.
+type Stats struct {
+	// Due is the entity updates whose turn came in a page that changed, whether or not they changed too.
+	Due uint64
+	// Records is those sent, and Full the part of them that had no baseline.
+	Records, Full uint64
+	// Bits is the size of all records, removals and audits, with their framing.
+	Bits uint64
+}
+
+// offer is the slots of one page that a client should be sent.
+type offer struct {
+	page         int
+	wanted, near uint64
+}
+
+// NewSender returns the replication pass for a world's frames.
+func NewSender(frames *ecs.Frames) *Sender {
+	return &Sender{frames: frames, interest: interest.NewPass(frames), encoder: newEncoder(frames)}
+}
+
+// Prepare takes in the newest frame. It must be called once for each, and then
+// [Sender.Send] once for every viewer.
+func (s *Sender) Prepare() {
+	s.frame = s.frames.Newest()
+	s.interest.Prepare()
+	s.encoder.reset()
+}
+
+// Send writes what one client is owed, as far as its budget allows.
+func (s *Sender) Send(now time.Duration, v *Viewer, out *stream.Outbox) {
+	v.settle(now, s.frame.Number)
+	s.viewer, s.out, s.usable, s.records = v, out, v.usableAges(s.frame.Number), 0
+	bitsBefore := s.Stats.Bits
+
+	wanted := s.gather()
+	s.sendControlled()
+	s.audit()
+	for i := range s.offers {
+		s.sendRemovals(s.offers[i].page)
+	}
+	if affordable := out.Credit() / v.recordBits; wanted > affordable {
+		s.sendByPriority(affordable)
+	} else {
+		for i := range s.offers {
+			s.sendRecords(&s.offers[i], s.offers[i].wanted)
+		}
+	}
+
+	for _, o := range s.offers {
+		l := v.ledgers.Find(o.page)
+		l.postpone(o.wanted)
+		s.priorities.reclaim(l)
+		v.file(o.page, l, o.near)
+	}
+	if s.records > 0 {
+		v.recordBits = (v.recordBits+int(s.Stats.Bits-bitsBefore)/s.records)/2 + 1
+	}
+}
+
+// gather brings the viewer's ledgers up to date, lists its offers and counts their entities.
+func (s *Sender) gather() (wanted int) {
+	v, frame := s.viewer, s.frame.Number
+	settledAge := v.settledAge(frame)
+	s.offers = s.offers[:0]
+	sights := s.interest.Look(&v.view, s.owedPages())
+	for i := range sights {
+		sight := &sights[i]
+		if sight.Visible == 0 && v.ledgers.Find(sight.Page) == nil {
+			v.waiting.Clear(uint(sight.Page))
+			continue
+		}
+		l, page := v.ledgers.Ensure(sight.Page), s.frame.Pages[sight.Page]
+		l.date(frame)
+		o := offer{sight.Page, l.update(page, sight, settledAge), sight.Near}
+		s.offers = append(s.offers, o)
+		wanted += bits.OnesCount64(o.wanted)
+		if page.Frame == frame {
+			s.Stats.Due += uint64(bits.OnesCount64(sight.Due))
+		}
+	}
+	return wanted
+}
+
+// sendControlled puts the player's own entity first, so that no budget delays it.
+func (s *Sender) sendControlled() {
+	controlled := s.viewer.view.Seat.Controls()
+	page, slot := controlled.Page()
+	for i := 0; controlled != 0 && i < len(s.offers); i++ {
+		if o := &s.offers[i]; o.page == page {
+			s.sendRecords(o, o.wanted&(1<<slot))
+			return
+		}
+	}
+}
+
+// sendRecords sends some of an offer's slots, and strikes those that fit from it.
+func (s *Sender) sendRecords(o *offer, slots uint64) {
+	if slots == 0 {
+		return
+	}
+	l := s.viewer.ledgers.Find(o.page)
+	s.cohorts = s.cohorts[:0]
+	for audience := range ecs.Audiences {
+		if part := slots & l.slotsOf(audience); part != 0 {
+			s.cohorts = l.split(s.cohorts, cohort{form{audience: audience}, part}, s.usable&l.filled, 0)
+		}
+	}
+	var sent uint64
+	for _, c := range s.cohorts {
+		sent |= s.sendCohort(o.page, c)
+	}
+	if sent != 0 {
+		l.sent(sent)
+		o.wanted &^= sent
+	}
+}
+
+// sendCohort writes a batch of records, or several if they span packets.
+func (s *Sender) sendCohort(page int, c cohort) (sent uint64) {
+	if s.out.Credit() <= 0 {
+		return 0
+	}
+	records := s.encoder.records(page, c.form, c.slots)
+	for left := c.slots; left != 0; left = c.slots &^ sent {
+		room := s.out.Room(maxBatchBits + maxGapBits + records.size(bits.TrailingZeros64(left)))
+		if room == 0 {
+			break
+		}
+		batch, start := records.fitting(left, room-maxBatchBits), s.out.Len()
+		writePage(&s.out.Writer, stream.Records, page)
+		c.form.write(&s.out.Writer)
+		writeCount(&s.out.Writer, bits.OnesCount64(batch))
+		s.encoder.splice(&s.out.Writer, records, batch)
+		s.viewer.flight.Add(s.out.Seq(), delivery{frame: s.frame.Number, slots: batch, page: int32(page)})
+		s.Stats.Bits += uint64(s.out.Len() - start)
+		sent |= batch
+	}
+	count := bits.OnesCount64(sent)
+	s.records += count
+	s.Stats.Records += uint64(count)
+	if c.form.full() {
+		s.Stats.Full += uint64(count)
+	}
+	return sent
+}
+
+func (s *Sender) sendRemovals(page int) {
+	l := s.viewer.ledgers.Find(page)
+	count := bits.OnesCount64(l.leaving)
+	if count == 0 || s.out.Room(maxPageBits+slotBits+count*maxGapBits) == 0 {
+		return
+	}
+	start := s.out.Len()
+	writePage(&s.out.Writer, stream.Removals, page)
+	writeCount(&s.out.Writer, count)
+	for left, next := l.leaving, 0; left != 0; left &= left - 1 {
+		slot := bits.TrailingZeros64(left)
+		s.out.Gamma(uint32(slot - next))
+		next = slot + 1
+	}
+	s.viewer.flight.Add(s.out.Seq(), delivery{s.frame.Number, l.leaving, int32(page), true})
+	s.Stats.Bits += uint64(s.out.Len() - start)
+	l.leaving = 0
+}

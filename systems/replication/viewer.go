@@ -1,0 +1,117 @@
+package replication
+
+import (
+	"time"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/systems/interest"
+	"github.com/tickwire/tickwire/systems/internal/sparse"
+	"github.com/tickwire/tickwire/systems/stream"
+	"github.com/tickwire/tickwire/wire/transport"
+)
+
+const (
+	// maxSilence is how long a client may acknowledge nothing before it is sent full state.
+	maxSilence = time.Second
+	// firstRecordBits is the guess at a record's size before any has been sent.
+	firstRecordBits = 96
+)
+
+// Viewer is the server's record of what one client holds. It grows with what the client sees.
+type Viewer struct {
+	view    interest.View
+	conn    *transport.Conn
+	ledgers sparse.Table[ledger]
+	flight  stream.Flight[delivery]
+
+	// Baselines come from the frames from floor to settled, whose packets' fates are all known.
+	floor, settled uint64
+	newestAck      uint64
+	ackedAt        time.Duration
+	resyncedAt     time.Duration
+
+	// waiting pages have stale slots whose turn will come; backlog pages, slots
+	// that are overdue, the near ones apart.
+	waiting    bitset.BitSet
+	backlog    [2]bitset.BitSet
+	rotors     [2]sparse.Rotor
+	auditor    sparse.Rotor
+	auditDue   bool
+	recordBits int // a running mean
+}
+
+// delivery is the records or removals of one page in one packet.
+type delivery struct {
+	frame, slots uint64
+	page         int32
+	removal      bool
+}
+
+// NewViewer returns the record for a client that holds nothing yet.
+func NewViewer(now time.Duration, seat *ecs.Seat, conn *transport.Conn) *Viewer {
+	return &Viewer{view: interest.View{Seat: seat}, conn: conn, ackedAt: now, recordBits: firstRecordBits}
+}
+
+// Resync sends the client's whole view again in full. It heeds one call a
+// second, and reports whether this was one.
+func (v *Viewer) Resync(now time.Duration) bool {
+	if now-v.resyncedAt < time.Second {
+		return false
+	}
+	v.resyncedAt = now
+	for page := range v.ledgers.Pages.EachSet() {
+		l := v.ledgers.Find(int(page))
+		l.forget(l.known)
+		v.waiting.Set(page)
+	}
+	return true
+}
+
+// settle applies the acknowledgements that have arrived.
+func (v *Viewer) settle(now time.Duration, frame uint64) {
+	for d := v.flight.NextLost(v.conn); d != nil; d = v.flight.NextLost(v.conn) {
+		if d.removal {
+			l := v.ledgers.Ensure(int(d.page))
+			l.leaving |= d.slots &^ l.known
+		} else if l := v.ledgers.Find(int(d.page)); l != nil {
+			l.lost(d.frame, d.slots)
+		}
+		v.waiting.Set(uint(d.page))
+	}
+	v.settled = frame - 1
+	if oldest := v.flight.Oldest(); oldest != nil {
+		v.settled = oldest.frame - 1
+	}
+	if newest := v.conn.NewestAcked(); newest != v.newestAck {
+		v.newestAck, v.ackedAt = newest, now
+	} else if now-v.ackedAt >= maxSilence {
+		v.floor = frame
+	}
+}
+
+// settledAge returns the age of the newest frame that may be a baseline; FrameRing if none may.
+func (v *Viewer) settledAge(frame uint64) int {
+	if v.settled < v.floor {
+		return ecs.FrameRing
+	}
+	return int(min(frame-v.settled, ecs.FrameRing))
+}
+
+// usableAges returns the set of ages that may be baselines.
+func (v *Viewer) usableAges(frame uint64) uint32 {
+	oldest := min(frame-v.floor, ecs.FrameRing-1)
+	return uint32((uint64(2)<<oldest - 1) &^ (1<<v.settledAge(frame) - 1))
+}
+
+// file notes what a page still needs after a frame.
+func (v *Viewer) file(page int, l *ledger, near uint64) {
+	late, lateNear := l.overdue|l.leaving != 0, l.overdue&near|l.leaving != 0
+	v.waiting.SetTo(uint(page), !late && l.stale != 0)
+	v.backlog[0].SetTo(uint(page), lateNear)
+	v.backlog[1].SetTo(uint(page), late && !lateNear)
+	if l.known|l.stale|l.leaving == 0 {
+		v.ledgers.Delete(page)
+	}
+}

@@ -1,0 +1,50 @@
+package stream
+
+import "github.com/tickwire/tickwire/wire/transport"
+
+// maxFlight bounds what is remembered for a client that acknowledges nothing.
+const maxFlight = 1 << 13
+
+// Flight remembers what a pass put in packets whose fate is not yet known.
+type Flight[T any] struct {
+	items []carried[T]
+	head  int
+}
+
+type carried[T any] struct {
+	seq  uint64
+	item T
+}
+
+// Add notes that the packet numbered seq carries an item.
+func (f *Flight[T]) Add(seq uint64, item T) {
+	if len(f.items) == cap(f.items) && f.head >= len(f.items)/2 {
+		f.items, f.head = f.items[:copy(f.items, f.items[f.head:])], 0
+	}
+	f.items = append(f.items, carried[T]{seq, item})
+}
+
+// Oldest returns the item that has been in flight the longest, or nil.
+func (f *Flight[T]) Oldest() *T {
+	if f.head == len(f.items) {
+		return nil
+	}
+	return &f.items[f.head].item
+}
+
+// NextLost forgets the items whose fate is known, up to and including the next
+// that was lost, which it returns; or nil. A packet counts as lost once a later
+// one is acknowledged without it, so one that was only overtaken is sent twice.
+func (f *Flight[T]) NextLost(conn *transport.Conn) *T {
+	for f.head < len(f.items) {
+		oldest := &f.items[f.head]
+		if oldest.seq > conn.NewestAcked() && len(f.items)-f.head <= maxFlight {
+			break
+		}
+		f.head++
+		if !conn.Acked(oldest.seq) {
+			return &oldest.item
+		}
+	}
+	return nil
+}

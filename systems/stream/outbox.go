@@ -1,0 +1,81 @@
+package stream
+
+import (
+	"time"
+
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/wire/codec"
+	"github.com/tickwire/tickwire/wire/transport"
+)
+
+const packetBits = 8 * transport.MaxPayload
+
+// Peer is the server's stream to one client.
+type Peer struct {
+	Conn *transport.Conn
+	// Oriented says that the client knows the frame number, so that its low bits suffice.
+	Oriented bool
+
+	budget budget
+}
+
+// NewPeer returns the stream to a client that has just connected.
+func NewPeer(game *ecs.Game, conn *transport.Conn) Peer {
+	return Peer{Conn: conn, budget: newBudget(game)}
+}
+
+// Outbox packs one client's snapshot at a time into packets, each of which can
+// be decoded alone. A pass asks for [Outbox.Room], then writes a section.
+type Outbox struct {
+	codec.Writer
+	// Sent counts the bytes of all packets, with IP and UDP headers.
+	Sent uint64
+
+	peer  *Peer
+	now   time.Duration
+	frame uint64
+	out   transport.Sender
+	open  bool
+	buf   [transport.MaxPayload + codec.Slack]byte
+}
+
+// Begin starts a client's snapshot of a frame.
+func (o *Outbox) Begin(now time.Duration, peer *Peer, frame uint64, out transport.Sender) {
+	peer.budget.refill(now)
+	o.peer, o.now, o.frame, o.out = peer, now, frame, out
+	o.Reset(o.buf[:])
+}
+
+// Credit returns about how many more bits the budget allows in this snapshot.
+func (o *Outbox) Credit() int { return int(8*o.peer.budget.credit) - o.Len() }
+
+// Room returns how many bits may be written now, starting another packet if
+// fewer than least fit this one; or zero, if the budget is spent.
+func (o *Outbox) Room(least int) int {
+	if !o.open || o.Len()+least > packetBits {
+		if o.Flush(); o.Credit() <= 0 {
+			return 0
+		}
+		o.open = true
+		writeFrame(&o.Writer, o.frame, !o.peer.Oriented)
+	} else if o.Credit() <= 0 {
+		return 0
+	}
+	return min(packetBits-o.Len(), max(o.Credit(), least))
+}
+
+// Seq returns the number of the packet being written.
+func (o *Outbox) Seq() uint64 { return o.peer.Conn.NextSeq() }
+
+// Flush seals and sends the open packet, if there is one. It ends a snapshot.
+func (o *Outbox) Flush() {
+	if !o.open {
+		return
+	}
+	_, size := o.peer.Conn.Send(o.now, o.Bytes(), o.out)
+	size += IPHeader
+	o.Sent += uint64(size)
+	o.peer.budget.credit -= float64(size)
+	o.open = false
+	o.Reset(o.buf[:])
+}

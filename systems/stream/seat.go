@@ -1,0 +1,33 @@
+package stream
+
+import (
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/wire"
+	"github.com/tickwire/tickwire/wire/codec"
+)
+
+// MaxSeatBits is the size of the largest seat section.
+const MaxSeatBits = TagBits + 16 + 8 + 2*(65+65)
+
+// Seat is what a client knows of its seat. The server repeats it until it is acknowledged.
+type Seat struct {
+	ID                  ecs.SeatID
+	Team                ecs.Team
+	Controls, Viewpoint ecs.Entity
+}
+
+// Write writes a whole section.
+func (s Seat) Write(w *codec.Writer) {
+	WriteTag(w, SeatState)
+	w.Bits(uint64(s.ID), 16)
+	w.Bits(uint64(s.Team), 8)
+	for _, e := range [...]ecs.Entity{s.Controls, s.Viewpoint} {
+		w.Gamma(e.Index())
+		w.Gamma(e.Generation())
+	}
+}
+
+// ReadSeat reads a section that follows its tag.
+func ReadSeat(r *codec.Reader) Seat {
+	return Seat{ecs.SeatID(r.Bits(16)), ecs.Team(r.Bits(8)), wire.NewEntity(r.Gamma(), r.Gamma()), wire.NewEntity(r.Gamma(), r.Gamma())}
+}
