@@ -1,0 +1,43 @@
+package arena
+
+import "github.com/tickwire/tickwire/ecs"
+
+const (
+	fullHealth   = 100
+	respawnDelay = 2 * second
+)
+
+// spawn gives a seat a new player, somewhere on the floor.
+func spawn(w *ecs.World, seat *ecs.Seat) {
+	pos := Pos(ecs.AssetOf[Map](w).anywhere(w.Rand()))
+	seat.Control(w.Spawn(pos, Vel{}, Aim{}, Stance{Grounded: true}, Weapons{}, Health{fullHealth}))
+}
+
+// leave removes the ghost of a player who quits while dead.
+func leave(w *ecs.World, seat *ecs.Seat) { w.Despawn(seat.Viewpoint()) }
+
+// hurt does nothing to the zero entity, which is what a miss hits.
+func hurt(w *ecs.World, victim ecs.Entity, damage uint8) {
+	if health := ecs.Get[Health](w, victim); health != nil {
+		health.HP -= min(damage, health.HP)
+	}
+}
+
+func die(w *ecs.World) {
+	ecs.Each3(w, func(me ecs.Entity, health *Health, pos *Pos, owner *ecs.Owner) {
+		if health.HP == 0 {
+			w.Seat(owner.Seat).Follow(w.Spawn(Ghost{RespawnAt: w.Tick() + respawnDelay}, *pos, *owner))
+			w.Despawn(me)
+		}
+	})
+}
+
+// respawn ends ghosts, which returns each seat's view to the player that it controls.
+func respawn(w *ecs.World) {
+	ecs.Each(w, func(me ecs.Entity, ghost *Ghost) {
+		if w.Tick() >= ghost.RespawnAt {
+			spawn(w, w.SeatOf(me))
+			w.Despawn(me)
+		}
+	})
+}
