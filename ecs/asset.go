@@ -60,6 +60,8 @@ func contentHash(v reflect.Value, seen map[visit]uint64) (sum uint64) {
 		sum = math.Float64bits(v.Float())
 	case v.Kind() == reflect.Bool && v.Bool():
 		sum = 1
+	case v.CanComplex():
+		sum = chain(math.Float64bits(real(v.Complex())), math.Float64bits(imag(v.Complex())))
 	}
 	switch v.Kind() {
 	case reflect.String:
@@ -77,7 +79,9 @@ func contentHash(v reflect.Value, seen map[visit]uint64) (sum uint64) {
 	case reflect.Map:
 		sum = mapHash(v, seen)
 	case reflect.Interface:
-		sum = contentHash(v.Elem(), seen)
+		if !v.IsNil() {
+			sum = chain(contentHash(reflect.ValueOf(v.Elem().Type().String()), seen), contentHash(v.Elem(), seen))
+		}
 	case reflect.Pointer:
 		at := visit{v.Pointer(), v.Type()}
 		if _, met := seen[at]; !met {
@@ -90,7 +94,7 @@ func contentHash(v reflect.Value, seen map[visit]uint64) (sum uint64) {
 }
 
 func chain(sum, next uint64) uint64 {
-	sum = (sum + 1 ^ next) * 0x9E3779B97F4A7C15
+	sum = (sum*0xC2B2AE3D27D4EB4F + 0x165667B19E3779F9 + next) * 0x9E3779B97F4A7C15
 	return sum ^ sum>>29
 }
 

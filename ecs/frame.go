@@ -49,7 +49,7 @@ type Changes struct {
 
 // Page returns one page of the frame, or nil.
 func (f *Frame) Page(number int) *Page {
-	if number >= len(f.Pages) {
+	if uint(number) >= uint(len(f.Pages)) {
 		return nil
 	}
 	return f.Pages[number]

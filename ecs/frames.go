@@ -23,7 +23,7 @@ type Frames struct {
 	ring      [FrameRing]Frame
 	newest    *Frame
 	synced    uint64 // the store's epoch at the last capture
-	seatTeams []Team
+	seatTeams []int  // by seat: its team plus one, or zero if it is free
 	pool      framePool
 
 	touched          []bitset.BitSet // by component
@@ -73,7 +73,7 @@ func (f *Frames) findDirty() {
 	store.Reshaped(f.synced, &f.regrouped)
 	store.Touched(ownerID, f.synced, &f.regrouped)
 	store.Touched(teamID, f.synced, &f.regrouped)
-	if f.seatsChangedTeam() {
+	if f.seatsChanged() {
 		for number, page := range f.newest.Pages {
 			if page != nil && page.Has[ownerID] != 0 {
 				f.regrouped.Set(uint(number))
@@ -90,12 +90,12 @@ func (f *Frames) findDirty() {
 	f.synced = store.Epoch()
 }
 
-func (f *Frames) seatsChangedTeam() (changed bool) {
-	f.seatTeams = append(f.seatTeams, make([]Team, len(f.world.seats)-len(f.seatTeams))...)
+func (f *Frames) seatsChanged() (changed bool) {
+	f.seatTeams = append(f.seatTeams, make([]int, len(f.world.seats)-len(f.seatTeams))...)
 	for id, s := range f.world.seats {
-		var team Team
+		team := 0
 		if s != nil {
-			team = s.Team
+			team = int(s.Team) + 1
 		}
 		changed = changed || team != f.seatTeams[id]
 		f.seatTeams[id] = team

@@ -47,8 +47,8 @@ func Define(name string, options ...Option) *Game {
 		schema:     fnv.New64a(),
 	}
 	err := Options(Component[Owner](ServerOnly), Component[Team](ServerOnly), Options(options...))(g)
-	if err == nil {
-		err = Options(g.finishers...)(g)
+	for i := 0; err == nil && i < len(g.finishers); i++ { // a finisher may add another
+		err = g.finishers[i](g)
 	}
 	if name == "" {
 		err = errors.New("a game needs a name")
@@ -70,6 +70,9 @@ func (g *Game) With(options ...Option) *Game {
 func Options(options ...Option) Option {
 	return func(g *Game) error {
 		for _, option := range options {
+			if option == nil {
+				return errors.New("an option is nil")
+			}
 			if err := option(g); err != nil {
 				return err
 			}

@@ -14,13 +14,15 @@ const (
 	gridBuckets = 1 << 12
 	// Testing this many pages outright is faster than keeping a grid.
 	gridlessPages = 16
+	// A float32 distance test accepts points a hair outside its sphere.
+	roundingMargin = 1.0001
 )
 
 // grid is a spatial hash of unbounded extent. A bucket lists pages, not
 // entities, because a vector kernel tests a whole page about as fast as a
 // scalar loop tests two entities.
 type grid struct {
-	perCell float32
+	perCell float64
 	words   int      // per bucket
 	buckets []uint64 // each a set of pages
 	filed   []filing // by page
@@ -43,20 +45,24 @@ type vicinity struct {
 // vicinity uses cells at least as wide as the sphere, so that it touches at most eight.
 func (s *Space) vicinity(center Vec3, radius float32) vicinity {
 	v := vicinity{pages: len(s.pages)}
-	_, level := math.Frexp(2 * float64(radius))
-	if v.pages <= gridlessPages || !(radius < 1<<(gridLevels-2)) {
+	reach := float64(radius) * roundingMargin
+	_, level := math.Frexp(2 * reach)
+	if v.pages <= gridlessPages || !(reach < 1<<(gridLevels-2)) {
 		return v
 	}
 	level = max(level, 0)
 	if s.grids[level] == nil {
-		s.grids[level] = &grid{perCell: float32(math.Ldexp(1, -level))}
+		s.grids[level] = &grid{perCell: math.Ldexp(1, -level)}
 	}
 	v.grid = s.grids[level]
 	v.grid.refresh(s.pages)
-	reach := Vec3{radius, radius, radius}
-	corners := [2]Vec3{center.Sub(reach), center.Add(reach)}
+	var cells [3][2]uint64 // the first and last on each axis; a plane lies in cell 0 of the third
+	for axis := range s.axes {
+		at := float64(center.Array()[axis])
+		cells[axis] = [2]uint64{v.grid.cell(at - reach), v.grid.cell(at + reach)}
+	}
 	for i := range v.buckets {
-		v.buckets[i] = v.grid.bucket(Vec3{corners[i&1].X, corners[i>>1&1].Y, corners[i>>2].Z})
+		v.buckets[i] = bucketOf(cells[0][i&1], cells[1][i>>1&1], cells[2][i>>2])
 	}
 	return v
 }
@@ -85,10 +91,10 @@ func (s *Space) Vicinity(center Vec3, radius float32, pages *bitset.BitSet) {
 	}
 }
 
-func (g *grid) bucket(p Vec3) uint16 {
-	cell := func(v float32) uint64 { return uint64(int64(math.Floor(float64(v * g.perCell)))) }
-	hash := cell(p.X)*0x9E3779B97F4A7C15 + cell(p.Y)*0xC2B2AE3D27D4EB4F + cell(p.Z)*0x165667B19E3779F9
-	return uint16(hash >> 52 % gridBuckets)
+func (g *grid) cell(at float64) uint64 { return uint64(int64(math.Floor(at * g.perCell))) }
+
+func bucketOf(x, y, z uint64) uint16 {
+	return uint16((x*0x9E3779B97F4A7C15 + y*0xC2B2AE3D27D4EB4F + z*0x165667B19E3779F9) >> 52 % gridBuckets)
 }
 
 func (g *grid) refresh(pages []*SpacePage) {
@@ -112,7 +118,8 @@ func (g *grid) file(number int, page *SpacePage) {
 	}
 	f.count = 0
 	for left := page.Present; left != 0; left &= left - 1 {
-		bucket := g.bucket(page.At(bits.TrailingZeros64(left)))
+		at := page.At(bits.TrailingZeros64(left))
+		bucket := bucketOf(g.cell(float64(at.X)), g.cell(float64(at.Y)), g.cell(float64(at.Z)))
 		g.buckets[int(bucket)*g.words+word] |= bit
 		f.buckets[f.count] = bucket
 		f.count++

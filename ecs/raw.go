@@ -1,6 +1,9 @@
 package ecs
 
-import "github.com/tickwire/tickwire/ecs/internal/store"
+import (
+	"github.com/tickwire/tickwire/ecs/internal/store"
+	"github.com/tickwire/tickwire/wire"
+)
 
 // Raw is untyped access to a world, for passes that know components only by
 // ID. Games do not need it. Its changes apply at once, so it must not be used
@@ -24,8 +27,12 @@ func (r Raw) Bytes(e Entity, id ComponentID) []byte {
 }
 
 // Put creates an entity under an id that another world chose, with zeroed
-// components, in place of whatever holds its index.
+// components, in place of whatever holds its index. It ignores an id that no
+// world hands out.
 func (r Raw) Put(e Entity, components []ComponentID) {
+	if e.Generation() == 0 || e.Index() >= wire.MaxEntities {
+		return
+	}
 	s := r.world.store
 	var mask store.Mask
 	for _, id := range components {

@@ -141,9 +141,10 @@ func (s *Seat) Player() string { return s.player }
 
 // Control makes the seat own e and send its input there. Zero means control
 // nothing. The entity controlled before loses its input and stays owned.
+// It does nothing once the player has left.
 func (s *Seat) Control(e Entity) {
 	w, previous := s.world, s.controls
-	if e == previous {
+	if e == previous || w.Seat(s.id) != s {
 		return
 	}
 	for other := range w.Seats() {

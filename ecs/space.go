@@ -123,7 +123,7 @@ func (s *Space) refreshPage(number int) {
 func (s *Space) Position(e Entity) (Vec3, bool) {
 	number, slot := e.Page()
 	page := s.Page(number)
-	if page == nil || page.Present&(1<<slot) == 0 || s.entity(number, slot) != e {
+	if e == 0 || page == nil || page.Present&(1<<slot) == 0 || s.entity(number, slot) != e {
 		return Vec3{}, false
 	}
 	return page.At(slot), true
@@ -131,7 +131,7 @@ func (s *Space) Position(e Entity) (Vec3, bool) {
 
 // Page returns one page of the index, or nil if no entity there has a position.
 func (s *Space) Page(number int) *SpacePage {
-	if number >= len(s.pages) {
+	if uint(number) >= uint(len(s.pages)) {
 		return nil
 	}
 	return s.pages[number]

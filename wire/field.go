@@ -187,7 +187,7 @@ func (f *Field) dequantize(value []byte, lanes []int32) {
 func (f *Field) valid(lanes []int32) bool {
 	switch {
 	case f.coding == stepped:
-		return int64(lanes[0]) <= f.high-f.low
+		return int64(uint32(lanes[0])) <= f.high-f.low
 	case f.coding == exactBits && f.IsFloat():
 		return finite(f.number(join(lanes)))
 	case f.coding >= smallestThree:

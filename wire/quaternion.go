@@ -12,6 +12,8 @@ import (
 
 const (
 	defaultQuaternionStep = 1.0 / 512
+	// The squares of anything shorter are too imprecise to normalize by.
+	shortestQuaternion = 1e-100
 	// maxFieldLanes is the width of the widest field, an exact quaternion of float64s.
 	maxFieldLanes = 8
 )
@@ -24,6 +26,9 @@ func isQuaternion(t reflect.Type) bool {
 		parts = slices.Repeat([]reflect.Kind{t.Elem().Kind()}, min(t.Len(), 5))
 	case reflect.Struct:
 		for field := range t.Fields() {
+			if field.Name == "_" {
+				return false
+			}
 			parts = append(parts, field.Type.Kind())
 		}
 	}
@@ -41,8 +46,9 @@ func newQuaternion(first Leaf, tg tag, exact bool) (Field, []codec.Lane, error) 
 	if f.step == 0 {
 		f.step = defaultQuaternionStep
 	}
-	if f.step > 0.25 || f.step < 1.0/(1<<maxAngleBits) {
-		return f, nil, errors.New("a quaternion's step is from 1/4 to 1/16777216")
+	// A coarser step could round three parts to more than unit length.
+	if f.step > 1.0/8 || f.step < 1.0/(1<<maxAngleBits) {
+		return f, nil, errors.New("a quaternion's step is from 1/8 to 1/16777216")
 	}
 	f.high = int64(math.Ceil(math.Sqrt2 / 2 / f.step))
 	part := codec.Lane{Bits: uint8(bits.Len64(uint64(2 * f.high))), Kind: codec.Linear}
@@ -69,7 +75,7 @@ func (f *Field) quantizeQuaternion(value []byte) (lanes [maxFieldLanes]int32, ok
 		}
 		return lanes, ok
 	}
-	if !ok || length == 0 {
+	if !ok || length < shortestQuaternion {
 		q, length = [4]float64{3: 1}, 1
 	}
 	largest := 0
@@ -94,7 +100,7 @@ func (f *Field) dequantizeQuaternion(value []byte, lanes []int32) {
 		}
 		return
 	}
-	largest, rest := int(lanes[0]), 1.0
+	largest, rest := int(lanes[0]&3), 1.0
 	for i := 1; i < 4; i++ {
 		part := float64(int64(lanes[i])-f.high) * f.step
 		f.part((largest+i)%4).SetNumber(value, part)

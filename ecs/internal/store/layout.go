@@ -63,7 +63,7 @@ func (s *Store) Rebuild(layout Layout) error {
 	for _, table := range layout.Tables {
 		t := s.TableOf(table.Mask)
 		for _, index := range table.Indexes {
-			if int(index) >= len(s.slots) || s.slots[index].table != nil || s.slots[index].generation == 0 {
+			if uint(index) >= uint(len(s.slots)) || s.slots[index].table != nil || s.slots[index].generation == 0 {
 				return ErrLayout
 			}
 			s.pages[index/wire.PageSize].taken |= 1 << (index % wire.PageSize)
@@ -73,7 +73,7 @@ func (s *Store) Rebuild(layout Layout) error {
 	for _, table := range layout.Tables {
 		t := s.TableOf(table.Mask)
 		for _, number := range table.Pages {
-			if int(number) >= len(s.pages) || s.pages[number].home != nil {
+			if uint(number) >= uint(len(s.pages)) || s.pages[number].home != nil {
 				return ErrLayout
 			}
 			s.pages[number].home = t

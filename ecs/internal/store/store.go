@@ -5,6 +5,7 @@ package store
 import (
 	"fmt"
 	"math/bits"
+	"slices"
 
 	"github.com/tickwire/tickwire/wire"
 )
@@ -58,7 +59,7 @@ func (s *Store) Pages() int { return len(s.pages) }
 
 // Locate returns the table and row of e, or nil if e is not alive. Any value of e is safe.
 func (s *Store) Locate(e wire.Entity) (*Table, int) {
-	if int(e.Index()) >= len(s.slots) {
+	if uint(e.Index()) >= uint(len(s.slots)) {
 		return nil, 0
 	}
 	at := &s.slots[e.Index()]
@@ -70,7 +71,7 @@ func (s *Store) Locate(e wire.Entity) (*Table, int) {
 
 // At returns the living entity with this index, or zero.
 func (s *Store) At(index int) wire.Entity {
-	if index >= len(s.slots) || s.slots[index].table == nil {
+	if uint(index) >= uint(len(s.slots)) || s.slots[index].table == nil {
 		return 0
 	}
 	return wire.NewEntity(uint32(index), s.slots[index].generation)
@@ -80,12 +81,7 @@ func (s *Store) At(index int) wire.Entity {
 // It panics when the world is full.
 func (s *Store) Reserve(home *Table) wire.Entity {
 	if len(home.openPages) == 0 {
-		if len(s.pages) == wire.MaxPages {
-			panic(fmt.Sprintf("ecs: a world holds at most %d entities", wire.MaxEntities))
-		}
-		home.openPages = append(home.openPages, len(s.pages))
-		s.growTo(len(s.pages) + 1)
-		s.pages[len(s.pages)-1].home = home
+		home = s.openPage(home)
 	}
 	number := home.openPages[len(home.openPages)-1]
 	p := &s.pages[number]
@@ -98,12 +94,31 @@ func (s *Store) Reserve(home *Table) wire.Entity {
 	return wire.NewEntity(uint32(index), s.slots[index].generation)
 }
 
+// openPage gives home a new page. When none is left, it returns another table that has room.
+func (s *Store) openPage(home *Table) *Table {
+	if len(s.pages) < wire.MaxPages {
+		home.openPages = append(home.openPages, len(s.pages))
+		s.growTo(len(s.pages) + 1)
+		s.pages[len(s.pages)-1].home = home
+		return home
+	}
+	for _, t := range s.tables {
+		if len(t.openPages) > 0 {
+			return t
+		}
+	}
+	panic(fmt.Sprintf("ecs: a world holds at most %d entities", wire.MaxEntities))
+}
+
 // Claim reserves an id that another store chose, ending the index's present holder.
 func (s *Store) Claim(e wire.Entity) {
 	number, free := e.Page()
 	s.growTo(number + 1)
 	s.Remove(s.At(int(e.Index())))
-	s.pages[number].taken |= 1 << free
+	p := &s.pages[number]
+	if p.taken |= 1 << free; ^p.taken == 0 && p.home != nil {
+		p.home.openPages = slices.DeleteFunc(p.home.openPages, func(open int) bool { return open == number })
+	}
 	s.slots[e.Index()].generation = e.Generation()
 }
 
