@@ -40,21 +40,6 @@ type Session struct {
 	err       error
 }
 
-// Stats counts what a session has done since it opened.
-type Stats struct {
-	Players int
-	Ticks   uint64
-	// BytesOut includes IP and UDP headers.
-	BytesOut uint64
-	// Resyncs counts the times that a client reported a failed checksum.
-	Resyncs  uint64
-	Inputs   input.Stats
-	Entities replication.Stats
-	// Replicating is the time spent on acks, quantizing, interest, encoding and
-	// sealing. It is zero without a [Config.Stopwatch].
-	Replicating time.Duration
-}
-
 // ID returns the id that the session was opened with.
 func (s *Session) ID() string { return s.id }
 

@@ -1,0 +1,116 @@
+// Package remote connects a client to a real server: it joins over HTTP and
+// plays over UDP.
+package remote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"sync"
+	"time"
+
+	"github.com/tickwire/tickwire/client"
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/netio"
+	"github.com/tickwire/tickwire/netio/link"
+	"github.com/tickwire/tickwire/wire/transport"
+)
+
+// Config says whom to join, and as whom. URL, Game and Player are required.
+type Config struct {
+	URL    string
+	Game   *ecs.Game
+	Player string
+	// Bot, if set, plays in place of [client.SetInput].
+	Bot client.Bot
+	// Link adds simulated delay and loss to the real path.
+	Link link.Spec
+	// Seed starts the randomness of the bot and the link.
+	Seed uint64
+}
+
+// Conn is a client and its socket. Its methods belong to one goroutine.
+type Conn struct {
+	*client.Client
+	SessionID string
+
+	socket *net.UDPConn
+	reader sync.WaitGroup
+	up     *link.Pipe
+	buffer [transport.MaxDatagram]byte
+
+	mu   sync.Mutex
+	down *link.Pipe
+}
+
+// Dial joins a session. The handshake goes on in the calls to [Conn.Poll] that follow.
+func Dial(ctx context.Context, config Config) (*Conn, error) {
+	reply, err := Join(ctx, config.URL, JoinRequest{ExperienceID: config.Game.Name(), PlayerID: config.Player})
+	if err != nil {
+		return nil, err
+	}
+	socket, err := new(net.Dialer).DialContext(ctx, "udp", reply.EdgeAddr)
+	if err != nil {
+		return nil, fmt.Errorf("the join reply's edgeAddr: %w", err)
+	}
+	c := &Conn{
+		SessionID: reply.SessionID, socket: socket.(*net.UDPConn),
+		up: link.NewPipe(config.Link, config.Seed), down: link.NewPipe(config.Link, ^config.Seed),
+	}
+	c.Client = client.New(client.Config{Game: config.Game, Token: reply.JoinToken, Out: (*uplink)(c), Bot: config.Bot, Seed: config.Seed})
+	c.reader.Go(c.read)
+	return c, nil
+}
+
+// Poll takes in what has arrived and sends what is due. Call it every frame.
+func (c *Conn) Poll() {
+	now := netio.Now()
+	c.mu.Lock()
+	for datagram, arrived, ok := c.down.Receive(now); ok; datagram, arrived, ok = c.down.Receive(now) {
+		c.Receive(arrived, datagram)
+	}
+	c.mu.Unlock()
+	c.Update(now)
+	c.flush(netio.Now())
+}
+
+// Close leaves the session and releases the socket.
+func (c *Conn) Close() error {
+	c.Client.Close(netio.Now())
+	c.flush(netio.Now() + time.Hour) // no simulated delay may hold back the goodbye
+	err := c.socket.Close()
+	c.reader.Wait()
+	return err
+}
+
+func (c *Conn) flush(now time.Duration) {
+	for datagram, _, ok := c.up.Receive(now); ok; datagram, _, ok = c.up.Receive(now) {
+		_, _ = c.socket.Write(datagram) // a failure is a lost datagram
+	}
+}
+
+// read stamps each datagram as it comes, so that the frame rate does not count as delay.
+func (c *Conn) read() {
+	var buffer [transport.MaxDatagram]byte
+	for {
+		n, err := c.socket.Read(buffer[:])
+		if errors.Is(err, net.ErrClosed) {
+			return
+		}
+		// Other errors echo a datagram that found no server; the timeout deals with that.
+		if now := netio.Now(); err == nil {
+			c.mu.Lock()
+			c.down.Send(now, buffer[:n])
+			c.mu.Unlock()
+		}
+	}
+}
+
+// uplink is a Conn as its client's sender.
+type uplink Conn
+
+func (u *uplink) Buffer() []byte { return u.buffer[:0] }
+
+func (u *uplink) Send(_ netip.AddrPort, datagram []byte) { u.up.Send(netio.Now(), datagram) }

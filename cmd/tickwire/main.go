@@ -1,0 +1,28 @@
+// Command tickwire serves, plays and measures the example games.
+package main
+
+import (
+	"github.com/tickwire/tickwire/client"
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/examples/arena"
+	"github.com/tickwire/tickwire/examples/crowd"
+	"github.com/tickwire/tickwire/internal/cli"
+)
+
+func main() { cli.Main(games...) }
+
+var games = []cli.Game{
+	cli.Fixed(arena.Game, client.BotOf(arena.Bot)),
+	{Name: "crowd", Bot: client.BotOf(crowd.Bot), Load: loadCrowd, TakesTrace: true},
+}
+
+func loadCrowd(trace string, seed uint64) (*ecs.Game, error) {
+	if trace == "" {
+		return crowd.New(crowd.Generate(seed)), nil
+	}
+	motion, err := crowd.Load(trace)
+	if err != nil {
+		return nil, err
+	}
+	return crowd.New(motion), nil
+}

@@ -1,0 +1,105 @@
+// Package cli is the command line that every game's binary has.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/tickwire/tickwire/client"
+	"github.com/tickwire/tickwire/ecs"
+)
+
+// Game is one game that a binary can run.
+type Game struct {
+	Name string
+	Bot  client.Bot
+	// Load builds the game. trace is empty unless TakesTrace is set.
+	Load       func(trace string, seed uint64) (*ecs.Game, error)
+	TakesTrace bool
+}
+
+// Fixed returns a game that needs no loading.
+func Fixed(game *ecs.Game, bot client.Bot) Game {
+	return Game{Name: game.Name(), Bot: bot, Load: func(string, uint64) (*ecs.Game, error) { return game, nil }}
+}
+
+type commands struct {
+	Demo  demoCommand  `cmd:"" help:"Run a server and 99 bots on this machine, with a seat left for you."`
+	Serve serveCommand `cmd:"" help:"Run the whole system in one process."`
+	Bots  botsCommand  `cmd:"" help:"Play against a server with real clients over real sockets."`
+	Bench benchCommand `cmd:"" help:"Measure a server and its clients in memory, in virtual time."`
+}
+
+// env is what every command runs with.
+type env struct {
+	ctx    context.Context
+	games  []Game
+	stdout io.Writer
+	status *statusLine
+	log    *slog.Logger
+}
+
+// Main runs the process's command line and exits. The first game is the default.
+func Main(games ...Game) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal kills
+	os.Exit(Run(ctx, filepath.Base(os.Args[0]), os.Args[1:], os.Stdout, os.Stderr, games...))
+}
+
+// Run runs one command and returns its exit status.
+func Run(ctx context.Context, name string, args []string, stdout, stderr io.Writer, games ...Game) (status int) {
+	var names []string
+	for _, game := range games {
+		names = append(names, game.Name)
+	}
+	exited := false
+	parser := kong.Must(new(commands),
+		kong.Name(name), kong.Description("An authoritative multiplayer game server."), kong.Writers(stdout, stderr),
+		kong.Vars{"game": names[0], "games": strings.Join(names, ",")},
+		kong.Exit(func(int) { exited = true }))
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	switch {
+	case exited:
+		return 0
+	case err != nil:
+		_, _ = fmt.Fprintf(stderr, "%s: %v\nRun \"%[1]s --help\" for usage.\n", name, err)
+		return 2
+	}
+	line := newStatusLine(stderr)
+	err = command.Run(&env{ctx, games, stdout, line, slog.New(slog.NewTextHandler(line, nil))})
+	line.set("")
+	if err != nil {
+		_, _ = fmt.Fprintf(stderr, "%s: %v\n", name, err)
+		return 1
+	}
+	return 0
+}
+
+// gameFlags choose the game.
+type gameFlags struct {
+	Game  string `default:"${game}" enum:"${games}" help:"The game: one of ${games}."`
+	Trace string `placeholder:"FILE" help:"A movement trace, for a game that plays one."`
+	Seed  uint64 `default:"1" help:"The seed of bots, links and generated movement."`
+}
+
+func (f gameFlags) load(e *env) (*ecs.Game, client.Bot, error) {
+	chosen := e.games[slices.IndexFunc(e.games, func(g Game) bool { return g.Name == f.Game })]
+	if f.Trace != "" && !chosen.TakesTrace {
+		return nil, client.Bot{}, fmt.Errorf("--trace: game %q plays no trace", f.Game)
+	}
+	game, err := chosen.Load(f.Trace, f.Seed)
+	return game, chosen.Bot, err
+}

@@ -1,0 +1,97 @@
+package load
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tickwire/tickwire/client/remote"
+	"github.com/tickwire/tickwire/netio"
+)
+
+const (
+	// pollPeriod is the bots' frame time, and so the grain of a simulated link's delay.
+	pollPeriod   = 4 * time.Millisecond
+	joinsAtOnce  = 32
+	joinTimeout  = 10 * time.Second
+	progressStep = time.Second
+)
+
+// Bots plays against the server at a URL until the plan's duration has passed,
+// every bot is gone, or ctx ends. A zero duration never passes. progress, if
+// not nil, gets a report every second.
+func Bots(ctx context.Context, url string, plan Plan, progress func(Report)) (Report, error) {
+	conns, err := dialAll(ctx, url, plan)
+	defer closeAll(conns)
+	if err != nil {
+		return Report{}, err
+	}
+	var t tally
+	sessions := map[string]bool{}
+	for _, c := range conns {
+		t.add(c.Client)
+		sessions[c.SessionID] = true
+	}
+	report := func(now time.Duration) Report {
+		r := t.report(now)
+		r.Sessions = len(sessions)
+		return r
+	}
+
+	frames := time.NewTicker(pollPeriod)
+	defer frames.Stop()
+	for reported := netio.Now(); ; <-frames.C {
+		for _, c := range conns {
+			c.Poll()
+		}
+		now := netio.Now()
+		t.sample(now)
+		if !t.running && t.settled() {
+			t.start(now)
+		}
+		playing, cause := t.count()
+		switch {
+		case ctx.Err() != nil, t.running && plan.Duration > 0 && now-t.started >= plan.Duration:
+			return report(now), nil
+		case t.running && playing == 0:
+			return report(now), fmt.Errorf("no bot is connected: %w", cause)
+		case progress != nil && now-reported >= progressStep:
+			reported = now
+			progress(report(now))
+		}
+	}
+}
+
+func dialAll(ctx context.Context, url string, plan Plan) ([]*remote.Conn, error) {
+	defer http.DefaultClient.CloseIdleConnections()
+	// Each run has its own names, or two runs would take each other's seats.
+	run := strings.ToLower(rand.Text()[:4])
+	conns := make([]*remote.Conn, plan.Players)
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(joinsAtOnce)
+	for i := range conns {
+		group.Go(func() (err error) {
+			ctx, cancel := context.WithTimeout(ctx, joinTimeout)
+			defer cancel()
+			conns[i], err = remote.Dial(ctx, remote.Config{
+				URL: url, Game: plan.Game, Player: fmt.Sprintf("bot-%s-%d", run, i+1), Bot: plan.Bot,
+				Link: plan.Link.Client(i, plan.Players), Seed: plan.Seed<<20 + uint64(i),
+			})
+			return err
+		})
+	}
+	return conns, group.Wait()
+}
+
+func closeAll(conns []*remote.Conn) {
+	for _, c := range conns {
+		if c != nil {
+			_ = c.Close()
+		}
+	}
+}

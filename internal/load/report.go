@@ -1,0 +1,77 @@
+// Package load plays a game with many bots, over real sockets or in memory,
+// and reports what they saw.
+package load
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/tickwire/tickwire/client"
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/netio/link"
+)
+
+// Plan says what to run.
+type Plan struct {
+	Game    *ecs.Game
+	Bot     client.Bot
+	Players int
+	// Duration is how long to play once everyone has joined.
+	Duration time.Duration
+	Link     link.Spec
+	Seed     uint64
+}
+
+// Report is the outcome of a run. Rates cover the time after the last join, and
+// bytes include 28 a datagram for IP and UDP.
+type Report struct {
+	Joined      int     `json:"joined"`
+	Sessions    int     `json:"sessions"`
+	Disconnects int     `json:"disconnects"`
+	Desyncs     uint64  `json:"desyncs"`
+	Seconds     float64 `json:"seconds"`
+
+	DownBytes     float64 `json:"down_bytes_per_client_s"`
+	UpBytes       float64 `json:"up_bytes_per_client_s"`
+	DownBytesPeak uint64  `json:"down_bytes_peak_s"`
+	RTTMillis     float64 `json:"rtt_ms_mean"`
+
+	*Costs
+}
+
+// Costs is the server's side of a run in memory.
+type Costs struct {
+	TickMeanMicros  float64 `json:"tick_us_mean"`
+	TickP50Micros   float64 `json:"tick_us_p50"`
+	TickP99Micros   float64 `json:"tick_us_p99"`
+	AllocsPerTick   float64 `json:"allocs_per_tick"`
+	ReplicateMicros float64 `json:"replicate_us"`
+	BytesPerUpdate  float64 `json:"bytes_per_update"`
+}
+
+// String lays the report out for a person.
+func (r Report) String() string {
+	var text strings.Builder
+	row := func(name, format string, args ...any) {
+		fmt.Fprintf(&text, "%-12s %s\n", name, fmt.Sprintf(format, args...))
+	}
+	row("players", "%d joined in %d session(s), for %.1f s", r.Joined, r.Sessions, r.Seconds)
+	row("faults", "%d disconnects, %d desyncs", r.Disconnects, r.Desyncs)
+	row("down", "%.0f B/s a client, peak %d", r.DownBytes, r.DownBytesPeak)
+	row("up", "%.0f B/s a client", r.UpBytes)
+	row("round trip", "%.1f ms", r.RTTMillis)
+	if c := r.Costs; c != nil {
+		row("tick", "mean %.1f µs, p50 %.1f µs, p99 %.1f µs, %.3g allocations", c.TickMeanMicros, c.TickP50Micros, c.TickP99Micros, c.AllocsPerTick)
+		row("replication", "%.1f µs per 50 ms, %.2f bytes an update", c.ReplicateMicros, c.BytesPerUpdate)
+	}
+	return text.String()
+}
+
+// ratio is a/b, or zero if there was nothing to divide by.
+func ratio(a, b float64) float64 {
+	if b == 0 {
+		return 0
+	}
+	return a / b
+}

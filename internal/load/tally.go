@@ -1,0 +1,100 @@
+package load
+
+import (
+	"time"
+
+	"github.com/tickwire/tickwire/client"
+)
+
+// tally watches a run's clients.
+type tally struct {
+	watched []*watch
+	started time.Duration
+	running bool
+}
+
+type watch struct {
+	client *client.Client
+	start  client.Stats
+	// recent holds the byte count at each arrival of the last second, and the one before.
+	recent []reading
+	peak   uint64
+}
+
+type reading struct {
+	at    time.Duration
+	bytes uint64
+}
+
+func (t *tally) add(c *client.Client) {
+	t.watched = append(t.watched, &watch{client: c, recent: []reading{{}}})
+}
+
+// settled reports whether every client has joined or failed to.
+func (t *tally) settled() bool {
+	for _, w := range t.watched {
+		if !w.client.Joined() && w.client.Err() == nil {
+			return false
+		}
+	}
+	return true
+}
+
+// count returns how many clients are playing, and the error of one that is not.
+func (t *tally) count() (playing int, err error) {
+	for _, w := range t.watched {
+		if w.client.Err() != nil {
+			err = w.client.Err()
+		} else if w.client.Joined() {
+			playing++
+		}
+	}
+	return playing, err
+}
+
+// start begins the time that rates cover.
+func (t *tally) start(now time.Duration) {
+	t.started, t.running = now, true
+	for _, w := range t.watched {
+		w.start = w.client.Stats()
+	}
+}
+
+// sample keeps each client's busiest second, over a sliding window.
+func (t *tally) sample(now time.Duration) {
+	for _, w := range t.watched {
+		bytes := w.client.Stats().BytesIn
+		if bytes == w.recent[len(w.recent)-1].bytes {
+			continue
+		}
+		w.recent = append(w.recent, reading{now, bytes})
+		for w.recent[1].at <= now-time.Second {
+			w.recent = w.recent[1:]
+		}
+		w.peak = max(w.peak, bytes-w.recent[0].bytes)
+	}
+}
+
+func (t *tally) report(now time.Duration) (r Report) {
+	if t.running {
+		r.Seconds = (now - t.started).Seconds()
+	}
+	for _, w := range t.watched {
+		if w.client.Err() != nil {
+			r.Disconnects++
+		}
+		if !w.client.Joined() {
+			continue
+		}
+		stats := w.client.Stats()
+		r.Joined++
+		r.Desyncs += stats.Desyncs
+		r.DownBytes += float64(stats.BytesIn - w.start.BytesIn)
+		r.UpBytes += float64(stats.BytesOut - w.start.BytesOut)
+		r.DownBytesPeak = max(r.DownBytesPeak, w.peak)
+		r.RTTMillis += 1000 * stats.RTT.Seconds()
+	}
+	clients := float64(r.Joined)
+	r.DownBytes, r.UpBytes, r.RTTMillis = ratio(r.DownBytes, clients*r.Seconds), ratio(r.UpBytes, clients*r.Seconds), ratio(r.RTTMillis, clients)
+	return r
+}

@@ -1,0 +1,83 @@
+package server
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/tickwire/tickwire/ecs"
+)
+
+const maxConfigBytes = 1 << 20
+
+// Config sets up a server. A zero field takes its default.
+type Config struct {
+	// HTTP is the address for joins and /healthz; 127.0.0.1:8080 by default.
+	HTTP string `toml:"http"`
+	// UDP is the address for play; 127.0.0.1:7777 by default.
+	UDP string `toml:"udp"`
+	// Admin is the address for /metrics; 127.0.0.1:9090 by default.
+	Admin string `toml:"admin"`
+	// PublicUDP is the host and port that clients are told to play on. By default
+	// it is UDP, with the host that they joined at if UDP listens on all.
+	PublicUDP string `toml:"public_udp"`
+	// Data is the directory for what the server stores. If set, it is created, private to the user.
+	Data string `toml:"data"`
+
+	// Seats is the most players in a session; 100 by default.
+	Seats int `toml:"seats"`
+	// MaxSessions is the most sessions at once; 64 by default.
+	MaxSessions int `toml:"max_sessions"`
+	// AllowGuests lets anyone who can reach HTTP join under any name. Without it
+	// only programs on this machine can.
+	AllowGuests bool `toml:"allow_guests"`
+
+	// Logger defaults to [slog.Default].
+	Logger *slog.Logger `toml:"-"`
+}
+
+func (c Config) withDefaults() (Config, error) {
+	c.HTTP, c.UDP, c.Admin = cmp.Or(c.HTTP, "127.0.0.1:8080"), cmp.Or(c.UDP, "127.0.0.1:7777"), cmp.Or(c.Admin, "127.0.0.1:9090")
+	c.Seats, c.MaxSessions, c.Logger = cmp.Or(c.Seats, 100), cmp.Or(c.MaxSessions, 64), cmp.Or(c.Logger, slog.Default())
+	switch {
+	case c.Seats < 1 || c.Seats > ecs.MaxSeats:
+		return c, fmt.Errorf("seats is %d; it must be from 1 to %d", c.Seats, ecs.MaxSeats)
+	case c.MaxSessions < 1:
+		return c, fmt.Errorf("max_sessions is %d; it must be at least 1", c.MaxSessions)
+	}
+	return c, nil
+}
+
+// ReadConfig reads a TOML file. An unknown key or a bad value is named with its line.
+func ReadConfig(path string) (Config, error) {
+	var config Config
+	file, err := os.Open(path)
+	if err != nil {
+		return config, err
+	}
+	defer func() { _ = file.Close() }()
+	text := transform.NewReader(io.LimitReader(file, maxConfigBytes), unicode.BOMOverride(transform.Nop))
+	if info, err := file.Stat(); err == nil && info.Size() > maxConfigBytes {
+		return config, fmt.Errorf("%s is over %d bytes, which no configuration needs", path, maxConfigBytes)
+	}
+	err = toml.NewDecoder(text).DisallowUnknownFields().Decode(&config)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		return config, fmt.Errorf("%s line %d: unknown key %q", path, line, unknown.Errors[0].Key())
+	}
+	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := bad.Position()
+		return config, fmt.Errorf("%s line %d: %w\n%s", path, line, bad, bad.String())
+	}
+	if err != nil {
+		return config, fmt.Errorf("%s: %w", path, err)
+	}
+	return config, nil
+}

@@ -1,0 +1,94 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"net/netip"
+	"time"
+
+	"github.com/VictoriaMetrics/metrics"
+
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/netio"
+	"github.com/tickwire/tickwire/session"
+	"github.com/tickwire/tickwire/wire/transport"
+)
+
+const (
+	maxCalls    = 1024
+	callTimeout = 3 * time.Second
+)
+
+var (
+	errStopped = errors.New("the server is shutting down")
+	errStalled = errors.New("the server is not ticking")
+)
+
+// loop is the one goroutine that touches sessions. Others reach it through ask.
+type loop struct {
+	host    *session.Host
+	lobby   *lobby
+	calls   chan func(now time.Duration)
+	stopped chan struct{}
+
+	budget     time.Duration
+	metrics    *metrics.Set
+	tickTime   *metrics.PrometheusHistogram
+	busy       time.Duration
+	overBudget uint64
+}
+
+func newLoop(game *ecs.Game, config Config, key transport.Key, out transport.Sender) *loop {
+	host := session.NewHost(session.Config{Key: key, Out: out, Logger: config.Logger, Stopwatch: netio.Now})
+	l := &loop{
+		host: host, lobby: newLobby(host, game, config), budget: game.Rates().Tick(), metrics: metrics.NewSet(),
+		calls: make(chan func(time.Duration), maxCalls), stopped: make(chan struct{}),
+	}
+	l.tickTime = l.metrics.NewPrometheusHistogramExt("tickwire_tick_seconds", metrics.ExponentialBuckets(25e-6, 2, 13))
+	return l
+}
+
+// Receive implements [netio.Handler].
+func (l *loop) Receive(arrived time.Duration, from netip.AddrPort, datagram []byte) {
+	l.host.Receive(arrived, from, datagram)
+}
+
+// Tick implements [netio.Handler].
+func (l *loop) Tick(now time.Duration) {
+	start := netio.Now()
+	l.host.Tick(now)
+	took := netio.Now() - start
+	l.tickTime.Update(took.Seconds())
+	l.busy += took
+	if took > l.budget {
+		l.overBudget++
+	}
+	l.lobby.tidy(now)
+	for range len(l.calls) {
+		(<-l.calls)(now)
+	}
+}
+
+func (l *loop) stop(now time.Duration) {
+	l.host.Shutdown(now)
+	close(l.stopped)
+}
+
+// ask runs a function on the loop, after the next tick, and returns its result.
+func ask[T any](ctx context.Context, l *loop, question func(now time.Duration) T) (none T, _ error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, callTimeout, errStalled)
+	defer cancel()
+	answer := make(chan T, 1)
+	for calls := l.calls; ; {
+		select {
+		case calls <- func(now time.Duration) { answer <- question(now) }:
+			calls = nil
+		case result := <-answer:
+			return result, nil
+		case <-l.stopped:
+			return none, errStopped
+		case <-ctx.Done():
+			return none, context.Cause(ctx)
+		}
+	}
+}
