@@ -15,7 +15,7 @@ import (
 // The rings in which a player sees others. In a match of 100 the near one holds
 // about 30, and the far one spans the hall.
 const (
-	NearRadius = 30
+	NearRadius = 38
 	FarRadius  = 160
 )
 
@@ -36,6 +36,7 @@ var Game = ecs.Define("arena",
 	ecs.Component[Ghost](),
 
 	systems.Interest[Pos](systems.Ring{Radius: NearRadius, Hz: 20}, systems.Ring{Radius: FarRadius, Hz: 5}),
+	systems.InterestOf[Rocket](systems.Ring{Radius: NearRadius, Hz: 20}), // still 1.5 s of warning
 
 	ecs.OnJoin(spawn),
 	ecs.OnLeave(leave),

@@ -19,18 +19,7 @@ const (
 func Bot(v *client.View) Input {
 	b := client.Memory[bot](v)
 	b.random = v.Rand()
-	if v.Me() == 0 {
-		return Input{Yaw: b.aim.Yaw, Pitch: b.aim.Pitch}
-	}
-	if b.untilGlance--; b.untilGlance <= 0 {
-		b.untilGlance = glance/2 + b.random.IntN(glance)
-		b.observe(v.World(), v.Me())
-	}
-	b.reckon()
-	b.moveMouse()
-	in := b.pressKeys()
-	b.fire(&in)
-	return in
+	return b.play(v.Me(), v.World)
 }
 
 // bot is what a [Bot] remembers.
@@ -53,6 +42,21 @@ func moverOf(w *ecs.World, e ecs.Entity) mover {
 	pos, _ := ecs.Read[Pos](w, e)
 	vel, _ := ecs.Read[Vel](w, e)
 	return mover{ecs.Vec3(pos), ecs.Vec3{X: vel.X, Y: vel.Y}}
+}
+
+func (b *bot) play(me ecs.Entity, world func() *ecs.World) Input {
+	if me == 0 {
+		return Input{Yaw: b.aim.Yaw, Pitch: b.aim.Pitch}
+	}
+	if b.untilGlance--; b.untilGlance <= 0 {
+		b.untilGlance = glance/2 + b.random.IntN(glance)
+		b.observe(world(), me)
+	}
+	b.reckon()
+	b.moveMouse()
+	in := b.pressKeys()
+	b.fire(&in)
+	return in
 }
 
 // observe picks a goal, and a way towards it.

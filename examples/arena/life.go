@@ -24,9 +24,10 @@ func hurt(w *ecs.World, victim ecs.Entity, damage uint8) {
 }
 
 func die(w *ecs.World) {
-	ecs.Each3(w, func(me ecs.Entity, health *Health, pos *Pos, owner *ecs.Owner) {
+	ecs.Each2(w, func(me ecs.Entity, health *Health, pos *Pos) {
 		if health.HP == 0 {
-			w.Seat(owner.Seat).Follow(w.Spawn(Ghost{RespawnAt: w.Tick() + respawnDelay}, *pos, *owner))
+			seat := w.SeatOf(me)
+			seat.Follow(w.Spawn(Ghost{RespawnAt: w.Tick() + respawnDelay}, *pos, ecs.Owner{Seat: seat.ID()}))
 			w.Despawn(me)
 		}
 	})

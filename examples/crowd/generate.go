@@ -55,12 +55,12 @@ func (r *runner) decide() {
 	case r.every(5):
 		r.pace = 0
 	case r.every(0.7):
-		r.pace = 6 + 6*r.Float64()
+		r.pace = 8 + 7*r.Float64()
 	}
 	if r.every(0.4) {
 		r.sidestep = float64(r.IntN(5)-2) * math.Pi / 4
 	}
-	if r.every(0.4) {
+	if r.every(0.25) {
 		// Mostly small corrections, and a few wide flicks.
 		r.wantYaw += 0.7 * r.NormFloat64() * r.ExpFloat64()
 		r.wantPitch = 0.2 * r.NormFloat64()
@@ -68,7 +68,7 @@ func (r *runner) decide() {
 	if max(math.Abs(r.x), math.Abs(r.y)) > halfField {
 		r.wantYaw = r.yaw + float64(wrap(math.Atan2(-r.y, -r.x)-r.yaw))
 	}
-	if r.z == 0 && r.pace > 0 && r.every(1.5) {
+	if r.z == 0 && r.pace > 0 && r.every(1.2) {
 		r.vz = jumpSpeed
 	}
 }
