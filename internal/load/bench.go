@@ -3,8 +3,6 @@ package load
 import (
 	"context"
 	"fmt"
-	"runtime"
-	"slices"
 	"time"
 
 	"github.com/tickwire/tickwire/session/sessiontest"
@@ -13,6 +11,8 @@ import (
 const (
 	// warmUp lets the ring of frames and the server's buffers fill after the last join.
 	warmUp = 3 * time.Second
+	// interruptible is how much is played between looks at the context.
+	interruptible = 2 * time.Second
 	// replicationPeriod is the span that replication time is reported for.
 	replicationPeriod = 50 * time.Millisecond
 )
@@ -21,7 +21,7 @@ const (
 // duration has passed or ctx ends.
 func Bench(ctx context.Context, plan Plan) (report Report, err error) {
 	defer catch(&err)
-	m := sessiontest.New(aborter{}, plan.Game, sessiontest.Config{Seed: plan.Seed, Seats: plan.Players, Link: plan.Link.String()})
+	m := sessiontest.NewBench(aborter{}, plan.Game, sessiontest.Config{Seed: plan.Seed, Seats: plan.Players, Link: plan.Link.String()})
 	var t tally
 	for range plan.Players {
 		t.add(m.Join(plan.Bot).Client)
@@ -35,45 +35,27 @@ func Bench(ctx context.Context, plan Plan) (report Report, err error) {
 	}
 
 	t.start(m.Now())
-	before := m.Session().Stats()
-	var ticks []time.Duration
-	var allocs uint64
-	for end := m.Now() + plan.Duration - m.Period/2; len(ticks) == 0 || m.Now() < end && ctx.Err() == nil; t.sample(m.Now()) {
-		m.StepClients()
-		mallocs := countMallocs()
-		took := m.StepServer()
-		allocs += countMallocs() - mallocs
-		ticks = append(ticks, took)
+	for end := m.Now() + plan.Duration - m.Period/2; len(m.Cost().Ticks) == 0 || m.Now() < end && ctx.Err() == nil; {
+		m.Measure(min(max(end-m.Now(), m.Period), interruptible), func() { t.sample(m.Now()) })
 	}
-
-	report, after := t.report(m.Now()), m.Session().Stats()
-	report.Sessions, report.Costs = 1, tickCosts(ticks)
-	report.AllocsPerTick = float64(allocs) / float64(len(ticks))
-	report.ReplicateMicros = micros(after.Replicating-before.Replicating) * replicationPeriod.Seconds() / report.Seconds
-	report.BytesPerUpdate = ratio(float64(after.Entities.Bits-before.Entities.Bits)/8, float64(after.Entities.Due-before.Entities.Due))
+	report = t.report(m.Now())
+	report.Sessions, report.Costs = 1, costs(m.Cost(), report.Seconds)
 	return report, nil
 }
 
-func tickCosts(ticks []time.Duration) *Costs {
-	slices.Sort(ticks)
-	var total time.Duration
-	for _, took := range ticks {
-		total += took
-	}
+func costs(c sessiontest.Cost, seconds float64) *Costs {
+	start, end := c.Start.Entities, c.End.Entities
 	return &Costs{
-		TickMeanMicros: micros(total) / float64(len(ticks)),
-		TickP50Micros:  micros(ticks[len(ticks)/2]),
-		TickP99Micros:  micros(ticks[len(ticks)*99/100]),
+		TickMeanMicros:  micros(c.Mean()),
+		TickP50Micros:   micros(c.Quantile(0.5)),
+		TickP99Micros:   micros(c.Quantile(0.99)),
+		AllocsPerTick:   float64(c.Allocs) / float64(len(c.Ticks)),
+		ReplicateMicros: micros(c.End.Replicating-c.Start.Replicating) * replicationPeriod.Seconds() / seconds,
+		BytesPerUpdate:  ratio(float64(end.Bits-start.Bits)/8, float64(end.Due-start.Due)),
 	}
 }
 
 func micros(d time.Duration) float64 { return float64(d) / float64(time.Microsecond) }
-
-func countMallocs() uint64 {
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return stats.Mallocs
-}
 
 // aborter lets a command use the test harness: a failure unwinds to catch.
 type aborter struct{ error }

@@ -4,10 +4,8 @@
 package sessiontest
 
 import (
-	"encoding/binary"
 	"log/slog"
 	"math/rand/v2"
-	"net/netip"
 	"time"
 
 	"github.com/tickwire/tickwire/ecs"
@@ -16,11 +14,8 @@ import (
 	"github.com/tickwire/tickwire/wire/transport"
 )
 
-const (
-	sessionID = "test"
-	// epoch is when virtual time starts.
-	epoch = 500_000 * time.Hour
-)
+// epoch is when virtual time starts.
+const epoch = 500_000 * time.Hour
 
 // TB is the part of [testing.TB] that a match needs.
 type TB interface {
@@ -45,37 +40,23 @@ type Match struct {
 	// Lengthen it to simulate an overloaded server.
 	Period time.Duration
 
+	server
 	t       TB
 	game    *ecs.Game
 	link    link.Spec
 	random  *rand.ChaCha8
-	key     transport.Key
-	host    *session.Host
-	session *session.Session
-	network network
 	players []*Player
 	now     time.Duration
+	record  func() // called before the server sees its datagrams
 }
 
 // New starts a match with no players. It fails the test on a bad link, and
 // whenever the game panics.
 func New(t TB, game *ecs.Game, config Config) *Match {
 	t.Helper()
-	var seed [32]byte
-	binary.LittleEndian.PutUint64(seed[:], config.Seed)
-	m := &Match{Period: game.Rates().Tick(), t: t, game: game, random: rand.NewChaCha8(seed), now: epoch}
-	m.network.byAddress = map[netip.AddrPort]*Player{}
+	m := &Match{Period: game.Rates().Tick(), t: t, game: game, random: newRandom(config.Seed, 'c'), now: epoch}
 	m.link = m.parseLink(config.Link)
-	_, _ = m.random.Read(m.key[:])
-	started := time.Now()
-	m.host = session.NewHost(session.Config{
-		Key: m.key, Out: &m.network, Random: m.random, Logger: config.Logger,
-		Stopwatch: func() time.Duration { return time.Since(started) },
-	})
-	var err error
-	if m.session, err = m.host.Open(sessionID, game, ecs.Settings{Seed: config.Seed, Seats: config.Seats}); err != nil {
-		t.Fatalf("%v", err)
-	}
+	m.start(t, game, config)
 	return m
 }
 
@@ -121,11 +102,10 @@ func (m *Match) RunUntil(limit time.Duration, done func() bool) {
 	}
 }
 
-// Step runs every client for one tick's time, and then the server's tick. It
-// returns the real time that the server's side took, receiving included.
-func (m *Match) Step() time.Duration {
+// Step runs every client for one tick's time, and then the server's tick.
+func (m *Match) Step() {
 	m.StepClients()
-	return m.StepServer()
+	m.StepServer()
 }
 
 // StepClients is the first half of [Match.Step].
@@ -139,17 +119,11 @@ func (m *Match) StepClients() {
 }
 
 // StepServer is the second half of [Match.Step]. It does none of the simulation's own work.
-func (m *Match) StepServer() time.Duration {
-	start := time.Now()
-	for _, d := range m.network.inbound.list {
-		m.host.Receive(d.at, d.peer, m.network.inbound.data(d))
+func (m *Match) StepServer() {
+	if m.record != nil {
+		m.record()
 	}
-	m.host.Tick(m.now)
-	cost := time.Since(start)
-	if _, err := m.session.Ended(); err != nil {
-		m.t.Fatalf("%v", err)
-	}
-	return cost
+	m.step(m.t, m.now, &m.network.inbound)
 }
 
 // Token mints a join token for a player, good for a minute.
