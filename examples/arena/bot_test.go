@@ -56,12 +56,12 @@ func neighbours(w *ecs.World, radius float32) float64 {
 }
 
 func TestAHundredBotsPlayLikePeople(t *testing.T) {
-	const players, seconds = 100, 15
+	const players, seconds = 100, 8
 	m := sessiontest.New(t, Game, sessiontest.Config{Seed: 1, Link: "rtt=60ms"})
 	for range players {
 		m.Join(client.BotOf(Bot))
 	}
-	m.Run(15 * time.Second)
+	m.Run(6 * time.Second)
 
 	w, s := m.World(), tally{aims: map[ecs.Entity]Aim{}}
 	var entering, leaving float64

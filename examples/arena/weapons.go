@@ -68,7 +68,7 @@ func shoot(w *ecs.World) {
 func rifleHit(w *ecs.World, shooter ecs.Entity, eye, direction ecs.Vec3, length float32) (victim ecs.Entity) {
 	for e, offset := range playersAround(w, eye, length) {
 		along := offset.Dot(direction)
-		if e != shooter && along > 0 && along < length && offset.Dot(offset)-along*along < hitRadius*hitRadius {
+		if e != shooter && along > 0 && along < length && offset.Sub(direction.Scale(along)).Len() < hitRadius {
 			victim, length = e, along
 		}
 	}
