@@ -110,23 +110,27 @@ func (g *Game) Input() *ComponentInfo { return g.input }
 func (g *Game) Lookup(t reflect.Type) (*ComponentInfo, error) {
 	id, ok := g.ids.find(t)
 	if !ok {
-		return nil, fmt.Errorf("%v is not a component of game %q; declare it with ecs.Component and pass it by value", t, g.name)
+		return nil, undeclaredError{g, t}
 	}
 	return &g.components[id], nil
 }
 
-// id is Lookup for hot paths. It panics on an undeclared type.
+// id is Lookup for hot paths, and just small enough to inline. It panics on an undeclared type.
 func (g *Game) id(t reflect.Type) ComponentID {
-	if entry := &g.ids[home(typeKey(t))]; entry.key == typeKey(t) {
-		return entry.id
+	key := typeKey(t)
+	for at := home(key); g.ids[at].key != 0; at++ {
+		if g.ids[at].key == key {
+			return g.ids[at].id
+		}
 	}
-	return g.probeID(t)
+	panic(undeclaredError{g, t})
 }
 
-func (g *Game) probeID(t reflect.Type) ComponentID {
-	info, err := g.Lookup(t)
-	if err != nil {
-		panic(fmt.Errorf("ecs: %w", err))
-	}
-	return info.ID
+type undeclaredError struct {
+	game *Game
+	of   reflect.Type
+}
+
+func (e undeclaredError) Error() string {
+	return fmt.Sprintf("%v is not a component of game %q; declare it with ecs.Component and pass it by value", e.of, e.game.name)
 }

@@ -68,7 +68,7 @@ func (f *Frames) Capture(number uint64) {
 }
 
 func (f *Frames) findDirty() {
-	store := f.world.store
+	store := &f.world.store
 	f.regrouped.ClearAll()
 	store.Reshaped(f.synced, &f.regrouped)
 	store.Touched(ownerID, f.synced, &f.regrouped)

@@ -33,7 +33,7 @@ func (r Raw) Put(e Entity, components []ComponentID) {
 	if e.Generation() == 0 || e.Index() >= wire.MaxEntities {
 		return
 	}
-	s := r.world.store
+	s := &r.world.store
 	var mask store.Mask
 	for _, id := range components {
 		mask.Add(id)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"reflect"
 	"slices"
 
 	"github.com/tickwire/tickwire/ecs/internal/store"
@@ -162,13 +163,13 @@ func (l *loader) savedType(plans []*wire.Plan) savedType {
 }
 
 // fill copies saved rows into consecutive values of the given size.
-func (t *savedType) fill(values []byte, size int, saved []byte, rows int) {
+func (l *loader) fill(t *savedType, values []byte, size int, saved []byte, rows int) {
 	for _, field := range t.fields {
-		for row := range rows {
-			var raw [8]byte
-			copy(raw[:], saved[field.start*rows+row*field.Size:][:field.Size])
-			field.SetRaw(values[row*size:], binary.LittleEndian.Uint64(raw[:]))
+		run := saved[field.start*rows:][:field.Size*rows]
+		if field.Kind == reflect.Bool && slices.Max(run) > 1 {
+			l.fail(errMalformedSave)
 		}
+		copyScalars(values[field.Offset:], size, run, field.Size, field.Size, rows)
 	}
 }
 
@@ -180,7 +181,7 @@ func (l *loader) resources(w *World) {
 	for range l.count() {
 		t := l.savedType(plans)
 		if saved := l.take(t.size); t.index >= 0 && l.err == nil {
-			t.fill(w.resources[t.index], 0, saved, 1)
+			l.fill(&t, w.resources[t.index], 0, saved, 1)
 		}
 	}
 }
@@ -230,7 +231,7 @@ func (l *loader) tables(w *World, types []savedType) {
 		if indexes := layout.Tables[c.table].Indexes; l.err == nil && len(indexes) > 0 {
 			id := ComponentID(c.of.index)
 			t, first := w.store.Locate(w.store.At(int(indexes[0])))
-			c.of.fill(t.Rows(id, first, len(indexes)), w.game.components[id].Plan.Size, c.saved, len(indexes))
+			l.fill(c.of, t.Rows(id, first, len(indexes)), w.game.components[id].Plan.Size, c.saved, len(indexes))
 		}
 	}
 }

@@ -3,6 +3,7 @@ package ecs
 import (
 	"encoding/binary"
 	"hash/crc32"
+	"slices"
 
 	"github.com/tickwire/tickwire/ecs/internal/store"
 	"github.com/tickwire/tickwire/wire"
@@ -64,9 +65,16 @@ func (s *saver) text(text string) {
 
 func (s *saver) list(values []uint32) {
 	s.number(uint64(len(values)))
-	for _, v := range values {
-		*s = binary.LittleEndian.AppendUint32(*s, v)
+	out := s.extend(4 * len(values))
+	for i, v := range values {
+		binary.LittleEndian.PutUint32(out[4*i:], v)
 	}
+}
+
+// extend appends n bytes for the caller to fill.
+func (s *saver) extend(n int) []byte {
+	*s = slices.Grow(*s, n)[:len(*s)+n]
+	return (*s)[len(*s)-n:]
 }
 
 func (s *saver) fields(plan *wire.Plan) {
@@ -98,12 +106,26 @@ func (s *saver) columns(g *Game, t *store.Table) {
 
 // column writes field by field, which leaves out padding and the garbage in it.
 func (s *saver) column(plan *wire.Plan, values []byte, rows int) {
-	out := *s
 	for _, leaf := range plan.Leaves {
-		for row := range rows {
-			out = binary.LittleEndian.AppendUint64(out, leaf.Raw(values[row*plan.Size:]))
-			out = out[:len(out)-8+leaf.Size]
+		if rows > 0 {
+			copyScalars(s.extend(rows*leaf.Size), leaf.Size, values[leaf.Offset:], plan.Size, leaf.Size, rows)
 		}
 	}
-	*s = out
+}
+
+// copyScalars copies scalars of one size between two strides. Either side may
+// be the little-endian one, since swapping bytes is its own reverse.
+func copyScalars(to []byte, toStride int, from []byte, fromStride, size, count int) {
+	for i := range count {
+		switch to, from := to[i*toStride:], from[i*fromStride:]; size {
+		case 1:
+			to[0] = from[0]
+		case 2:
+			binary.LittleEndian.PutUint16(to, binary.NativeEndian.Uint16(from))
+		case 4:
+			binary.LittleEndian.PutUint32(to, binary.NativeEndian.Uint32(from))
+		default:
+			binary.LittleEndian.PutUint64(to, binary.NativeEndian.Uint64(from))
+		}
+	}
 }

@@ -79,7 +79,7 @@ func (c *ComponentInfo) Axes() ([]wire.Scalar, error) {
 }
 
 func (s *Space) refresh() {
-	store := s.world.store
+	store := &s.world.store
 	s.pages = append(s.pages, make([]*SpacePage, store.Pages()-len(s.pages))...)
 	s.touched.ClearAll()
 	store.Touched(s.component, s.synced, &s.touched)

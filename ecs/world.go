@@ -21,7 +21,7 @@ type Settings struct {
 // World is the whole state of one match.
 type World struct {
 	game      *Game
-	store     *store.Store
+	store     store.Store
 	settings  Settings
 	tick      uint64
 	pcg       rand.PCG
@@ -55,7 +55,7 @@ func NewEmptyWorld(game *Game, settings Settings) *World {
 	for id, c := range game.components {
 		sizes[id] = c.Plan.Size
 	}
-	w.store = store.New(sizes)
+	w.store = *store.New(sizes)
 	w.pcg.Seed(settings.Seed, ^settings.Seed)
 	w.rand = rand.New(&w.pcg)
 	for _, r := range game.resources {

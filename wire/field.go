@@ -92,7 +92,9 @@ func (f *Field) wrap() (codec.Lane, error) {
 		return codec.Lane{}, fmt.Errorf("an angle's step is a fraction of a turn, from 1/2 to 1/%d", 1<<maxAngleBits)
 	}
 	f.coding, f.high, f.step = wrapped, 1<<width-1, math.Ldexp(turn, -width)
-	f.kernel = simd.Quantizer{Scale: float32(1 / f.step), Lo: -maxSteps, Hi: maxSteps, Mask: int32(f.high)}
+	if f.Kind == reflect.Float32 {
+		f.kernel = simd.Quantizer{Scale: float32(1 / f.step), Lo: -maxSteps, Hi: maxSteps, Mask: int32(f.high)}
+	}
 	return codec.Lane{Bits: uint8(width), Kind: codec.Angle}, nil
 }
 
@@ -133,54 +135,56 @@ func (f *Field) divide() (codec.Lane, error) {
 // vectorized reports whether the field takes the vector kernel.
 func (f *Field) vectorized() bool { return f.kernel.Scale != 0 }
 
-// quantize returns the field's lanes. A NaN or an infinity counts as zero, and is not ok.
-func (f *Field) quantize(value []byte) (lanes [maxFieldLanes]int32, ok bool) {
+// quantize stores the field's lanes. A NaN or an infinity counts as zero, and is not ok.
+func (f *Field) quantize(lanes []int32, value []byte) (ok bool) {
+	if f.coding >= smallestThree {
+		return f.quantizeQuaternion(lanes, value)
+	}
 	raw := f.Raw(value)
 	ok = !f.IsFloat() || finite(f.number(raw))
-	if !ok {
+	// No world holds an entity past the limit, so it travels as none.
+	if !ok || f.coding == entityRef && Entity(raw).Index() >= MaxEntities {
 		raw = 0
 	}
 	switch {
-	case f.coding >= smallestThree:
-		return f.quantizeQuaternion(value)
 	case f.vectorized():
 		lanes[0] = f.kernel.One(math.Float32frombits(uint32(raw)))
 	case f.coding == stepped:
-		lanes[0] = int32(int64(math.RoundToEven(min(max(f.number(raw), f.min), f.max)/f.step)) - f.low)
+		lanes[0] = f.toSteps(f.number(raw))
 	case f.coding == wrapped:
 		lanes[0] = int32(int64(math.RoundToEven(math.Remainder(f.number(raw), turn)/f.step)) & f.high)
-	case f.coding == entityRef && Entity(raw).Index() >= MaxEntities:
-		// No world holds such an entity, so it travels as none.
 	default:
-		lanes[0], lanes[1] = int32(raw), int32(raw>>32)
+		split(lanes, raw)
 	}
-	return lanes, ok
+	return ok
 }
 
-// dequantize stores the value that the field's lanes stand for.
-func (f *Field) dequantize(value []byte, lanes []int32) {
-	switch f.coding {
-	case stepped:
-		steps := int64(lanes[0]) + f.low
-		switch {
-		case steps <= f.low:
-			f.SetNumber(value, f.min)
-		case steps >= f.high:
-			f.SetNumber(value, f.max)
-		default:
-			f.SetNumber(value, float64(steps)*f.step)
-		}
-	case wrapped:
-		steps := int64(lanes[0])
-		if steps > f.high/2 {
-			steps -= f.high + 1
-		}
-		f.SetNumber(value, float64(steps)*f.step)
-	case smallestThree, exactQuaternion:
-		f.dequantizeQuaternion(value, lanes)
-	default:
-		f.SetRaw(value, join(lanes))
+// toSteps returns the lane of a finite number in a ranged field.
+func (f *Field) toSteps(number float64) int32 {
+	if number < f.min { // the built-in min and max spend time on NaN and on signed zeros
+		number = f.min
+	} else if number > f.max {
+		number = f.max
 	}
+	return int32(int64(math.RoundToEven(number/f.step)) - f.low)
+}
+
+// fromSteps returns the number that a ranged field's lane stands for. The ends of the range are exact.
+func (f *Field) fromSteps(lane int32) float64 {
+	switch steps := int64(lane) + f.low; {
+	case steps <= f.low:
+		return f.min
+	case steps >= f.high:
+		return f.max
+	default:
+		return float64(steps) * f.step
+	}
+}
+
+// fromTurn returns the angle that a lane stands for, from -π up to π.
+func (f *Field) fromTurn(lane int32) float64 {
+	half := (f.high + 1) >> 1
+	return float64((int64(lane)^half)-half) * f.step
 }
 
 // valid reports whether quantize could have produced these lanes.
@@ -203,4 +207,12 @@ func join(lanes []int32) uint64 {
 		raw |= uint64(uint32(lanes[1])) << 32
 	}
 	return raw
+}
+
+// split is the reverse of join.
+func split(lanes []int32, raw uint64) {
+	lanes[0] = int32(raw)
+	if len(lanes) > 1 {
+		lanes[1] = int32(raw >> 32)
+	}
 }

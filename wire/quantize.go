@@ -1,10 +1,6 @@
 package wire
 
-import (
-	"math/bits"
-
-	"github.com/tickwire/tickwire/wire/simd"
-)
+import "encoding/binary"
 
 // Row is one lane of a page of entities.
 type Row = [PageSize]int32
@@ -13,10 +9,7 @@ type Row = [PageSize]int32
 // result is a field that held one, or nil.
 func (p *Plan) Quantize(lanes []int32, value []byte) (nonFinite *Field) {
 	for i := range p.Fields {
-		f := &p.Fields[i]
-		quantized, ok := f.quantize(value)
-		copy(lanes[f.Lane:], quantized[:f.Width])
-		if !ok {
+		if f := &p.Fields[i]; !f.quantize(lanes[f.Lane:][:f.Width], value) {
 			nonFinite = f
 		}
 	}
@@ -24,25 +17,12 @@ func (p *Plan) Quantize(lanes []int32, value []byte) (nonFinite *Field) {
 }
 
 // QuantizePage is [Plan.Quantize] for a page of consecutive values, field by
-// field. Only the slots in present get meaningful lanes.
+// field. Only the slots in present get meaningful lanes. It panics if values
+// holds less than a page.
 func (p *Plan) QuantizePage(rows []Row, values []byte, present uint64) (nonFinite *Field) {
 	for i := range p.Fields {
-		f := &p.Fields[i]
-		if f.vectorized() {
-			if simd.Quantize(&rows[f.Lane], values[f.Offset:], p.Size, &f.kernel)&present != 0 {
-				nonFinite = f
-			}
-			continue
-		}
-		for left := present; left != 0; left &= left - 1 {
-			slot := bits.TrailingZeros64(left)
-			quantized, ok := f.quantize(values[slot*p.Size:])
-			for lane := range f.Width {
-				rows[f.Lane+lane][slot] = quantized[lane]
-			}
-			if !ok {
-				nonFinite = f
-			}
+		if f := &p.Fields[i]; f.quantizePage(rows[f.Lane:][:f.Width], values, p.Size, present)&present != 0 {
+			nonFinite = f
 		}
 	}
 	return nonFinite
@@ -53,7 +33,23 @@ func (p *Plan) QuantizePage(rows []Row, values []byte, present uint64) (nonFinit
 func (p *Plan) Dequantize(value []byte, lanes []int32) {
 	for i := range p.Fields {
 		f := &p.Fields[i]
-		f.dequantize(value, lanes[f.Lane:][:f.Width])
+		var raw uint64
+		switch f.coding {
+		case stepped:
+			raw = f.rawOf(f.fromSteps(lanes[f.Lane]))
+		case wrapped:
+			raw = f.rawOf(f.fromTurn(lanes[f.Lane]))
+		case exactBits, entityRef:
+			raw = join(lanes[f.Lane:][:f.Width])
+		default:
+			f.dequantizeQuaternion(value, lanes[f.Lane:][:f.Width])
+			continue
+		}
+		if f.Size == 4 { // spares the commonest size a call
+			binary.NativeEndian.PutUint32(value[f.Offset:], uint32(raw))
+		} else {
+			f.SetRaw(value, raw)
+		}
 	}
 }
 

@@ -57,23 +57,20 @@ func newQuaternion(first Leaf, tg tag, exact bool) (Field, []codec.Lane, error) 
 
 func (f *Field) part(i int) Scalar { return Scalar{f.Offset + i*f.Size, f.Size, f.Kind} }
 
-func (f *Field) quaternion(value []byte) (q [4]float64, length float64) {
+func (f *Field) quantizeQuaternion(lanes []int32, value []byte) (ok bool) {
+	var q [4]float64
+	var length float64
 	for i := range q {
-		q[i] = f.part(i).Number(value)
+		q[i] = f.part(i).float(value)
 		length += float64(q[i] * q[i])
 	}
-	return q, math.Sqrt(length)
-}
-
-func (f *Field) quantizeQuaternion(value []byte) (lanes [maxFieldLanes]int32, ok bool) {
-	q, length := f.quaternion(value)
-	ok = finite(length)
+	length, ok = math.Sqrt(length), finite(length)
 	if f.coding == exactQuaternion {
+		clear(lanes)
 		for i, width := 0, f.Width/4; ok && i < 4; i++ {
-			raw := f.part(i).Raw(value)
-			copy(lanes[i*width:][:width], []int32{int32(raw), int32(raw >> 32)})
+			split(lanes[i*width:][:width], f.part(i).Raw(value))
 		}
-		return lanes, ok
+		return ok
 	}
 	if !ok || length < shortestQuaternion {
 		q, length = [4]float64{3: 1}, 1
@@ -88,9 +85,9 @@ func (f *Field) quantizeQuaternion(value []byte) (lanes [maxFieldLanes]int32, ok
 	scale := 1 / math.Copysign(length*f.step, q[largest])
 	lanes[0] = int32(largest)
 	for i := 1; i < 4; i++ {
-		lanes[i] = int32(int64(math.RoundToEven(q[(largest+i)%4]*scale)) + f.high)
+		lanes[i] = int32(int64(math.RoundToEven(q[(largest+i)&3]*scale)) + f.high)
 	}
-	return lanes, ok
+	return ok
 }
 
 func (f *Field) dequantizeQuaternion(value []byte, lanes []int32) {
@@ -103,7 +100,7 @@ func (f *Field) dequantizeQuaternion(value []byte, lanes []int32) {
 	largest, rest := int(lanes[0]&3), 1.0
 	for i := 1; i < 4; i++ {
 		part := float64(int64(lanes[i])-f.high) * f.step
-		f.part((largest+i)%4).SetNumber(value, part)
+		f.part((largest+i)&3).SetNumber(value, part)
 		rest -= float64(part * part)
 	}
 	f.part(largest).SetNumber(value, math.Sqrt(max(rest, 0)))

@@ -57,6 +57,14 @@ func (s Scalar) SetRaw(value []byte, raw uint64) {
 // Number returns the scalar's value.
 func (s Scalar) Number(value []byte) float64 { return s.number(s.Raw(value)) }
 
+// float is Number for a scalar that is known to be a float.
+func (s Scalar) float(value []byte) float64 {
+	if s.Size == 4 {
+		return float64(math.Float32frombits(binary.NativeEndian.Uint32(value[s.Offset:])))
+	}
+	return math.Float64frombits(binary.NativeEndian.Uint64(value[s.Offset:]))
+}
+
 func (s Scalar) number(raw uint64) float64 {
 	switch {
 	case s.Kind == reflect.Float32:
@@ -72,14 +80,16 @@ func (s Scalar) number(raw uint64) float64 {
 }
 
 // SetNumber stores a value, which the scalar's type must be able to hold.
-func (s Scalar) SetNumber(value []byte, number float64) {
+func (s Scalar) SetNumber(value []byte, number float64) { s.SetRaw(value, s.rawOf(number)) }
+
+func (s Scalar) rawOf(number float64) uint64 {
 	switch s.Kind {
 	case reflect.Float32:
-		s.SetRaw(value, uint64(math.Float32bits(float32(number))))
+		return uint64(math.Float32bits(float32(number)))
 	case reflect.Float64:
-		s.SetRaw(value, math.Float64bits(number))
+		return math.Float64bits(number)
 	default:
-		s.SetRaw(value, uint64(int64(number)))
+		return uint64(int64(number))
 	}
 }
 
@@ -104,8 +114,8 @@ func (s Scalar) Floats(dst *[PageSize]float32, values []byte, size int) {
 		}
 		return
 	}
-	first := unsafe.Pointer(&values[s.Offset : s.Offset+(PageSize-1)*size+s.Size][0])
+	c := s.column(values, size)
 	for slot := range dst {
-		dst[slot] = *(*float32)(unsafe.Add(first, slot*size))
+		dst[slot] = load[float32](c, slot)
 	}
 }

@@ -62,6 +62,9 @@ func (s *Store) Rebuild(layout Layout) error {
 	}
 	for _, table := range layout.Tables {
 		t := s.TableOf(table.Mask)
+		if rows := len(t.Entities) + len(table.Indexes); rows > cap(t.Entities) {
+			t.grow(max(2*cap(t.Entities), (rows+wire.PageSize-1)&^(wire.PageSize-1)))
+		}
 		for _, index := range table.Indexes {
 			if uint(index) >= uint(len(s.slots)) || s.slots[index].table != nil || s.slots[index].generation == 0 {
 				return ErrLayout

@@ -26,7 +26,7 @@ type Store struct {
 
 	// epoch stamps everything that may have been written. See [Store.Touched].
 	epoch   uint64
-	written [][]uint64 // by component, then page
+	written [MaxComponents][]uint64 // by page
 }
 
 // slot locates the holder of one entity index.
@@ -46,7 +46,7 @@ type page struct {
 
 // New returns an empty store for components of these sizes.
 func New(sizes []int) *Store {
-	s := &Store{sizes: sizes, byMask: map[Mask]*Table{}, epoch: 1, written: make([][]uint64, len(sizes))}
+	s := &Store{sizes: sizes, byMask: map[Mask]*Table{}, epoch: 1}
 	s.TableOf(Mask{})
 	return s
 }
@@ -129,7 +129,7 @@ func (s *Store) growTo(pages int) {
 	}
 	s.pages = append(s.pages, make([]page, added)...)
 	s.slots = append(s.slots, make([]slot, added*wire.PageSize)...)
-	for id := range s.written {
+	for id := range s.sizes {
 		s.written[id] = append(s.written[id], make([]uint64, added)...)
 	}
 }

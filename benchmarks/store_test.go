@@ -1,0 +1,237 @@
+package benchmarks
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/wire"
+)
+
+type (
+	storePos struct {
+		X, Y float32 `net:"min=-4096,max=4096,step=1/64,lerp"`
+	}
+	storeVel struct {
+		X, Y float32 `net:"min=-32,max=32,step=1/8"`
+	}
+	storeTag struct{}
+)
+
+var storeGame = ecs.Define("store",
+	ecs.Component[storePos](), ecs.Component[storeVel](), ecs.Component[storeTag](), ecs.Server(storeMove))
+
+func storeMove(w *ecs.World) {
+	for t := range ecs.Tables(w, ecs.With[storePos](), ecs.With[storeVel]()) {
+		positions := ecs.Column[storePos](t)
+		for i, v := range ecs.Column[storeVel](t)[:len(positions)] {
+			positions[i].X += v.X
+			positions[i].Y += v.Y
+		}
+	}
+}
+
+// storeWorld scatters entities at random, one to every 100 square metres.
+func storeWorld(movers, motionless int) (w *ecs.World, entities []ecs.Entity) {
+	w = ecs.NewWorld(storeGame, ecs.Settings{Seed: 1})
+	side := 10 * float32(math.Sqrt(float64(movers+motionless)))
+	place := func() storePos { return storePos{w.Rand().Float32() * side, w.Rand().Float32() * side} }
+	w.Run(func(w *ecs.World) {
+		for range movers {
+			entities = append(entities, w.Spawn(place(), storeVel{0.125, -0.125}))
+		}
+		for range motionless {
+			entities = append(entities, w.Spawn(place()))
+		}
+	})
+	return w, entities
+}
+
+func storeReportEach(b *testing.B, count int, unit string) {
+	b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(count), "ns/"+unit)
+}
+
+func BenchmarkStoreColumnLoop(b *testing.B) {
+	w, entities := storeWorld(10_000, 0)
+	for b.Loop() {
+		storeMove(w)
+	}
+	storeReportEach(b, len(entities), "entity")
+}
+
+func BenchmarkStoreEach2(b *testing.B) {
+	w, entities := storeWorld(10_000, 0)
+	for b.Loop() {
+		ecs.Each2(w, func(_ ecs.Entity, p *storePos, v *storeVel) { p.X, p.Y = p.X+v.X, p.Y+v.Y })
+	}
+	storeReportEach(b, len(entities), "entity")
+}
+
+func BenchmarkStoreRandomGet(b *testing.B) {
+	w, entities := storeWorld(1000, 0)
+	w.Rand().Shuffle(len(entities), func(i, j int) { entities[i], entities[j] = entities[j], entities[i] })
+	touchAll := func() {
+		for _, e := range entities {
+			ecs.Get[storePos](w, e).X++
+		}
+	}
+	for b.Loop() {
+		touchAll()
+	}
+	storeReportEach(b, len(entities), "get")
+}
+
+func BenchmarkStoreOpenQuery(b *testing.B) {
+	w, _ := storeWorld(1, 1)
+	for b.Loop() {
+		ecs.Each2(w, func(ecs.Entity, *storePos, *storeVel) {})
+	}
+}
+
+func BenchmarkStoreSpawnAndDespawn(b *testing.B) {
+	w, entities := storeWorld(1000, 0)
+	churn := func() {
+		for _, e := range entities {
+			w.Despawn(e)
+		}
+		for i := range entities {
+			entities[i] = w.Spawn(storePos{X: float32(i)}, storeVel{Y: float32(i)})
+		}
+	}
+	for b.Loop() {
+		churn()
+	}
+	storeReportEach(b, len(entities), "entity")
+}
+
+func BenchmarkStoreAddAndRemoveTag(b *testing.B) {
+	w, entities := storeWorld(1000, 0)
+	for b.Loop() {
+		for _, e := range entities {
+			ecs.Add(w, e, storeTag{})
+		}
+		for _, e := range entities {
+			ecs.Remove[storeTag](w, e)
+		}
+	}
+	storeReportEach(b, len(entities), "entity")
+}
+
+func BenchmarkSpace(b *testing.B) {
+	for _, count := range []int{100, 100_000} {
+		w, entities := storeWorld(100, count-100)
+		space, found := ecs.SpaceOf[storePos](w), 0
+		for _, query := range []struct {
+			name string
+			run  func(ecs.Vec3)
+		}{
+			{"within", func(at ecs.Vec3) {
+				for range space.Within(at, 20) {
+					found++
+				}
+			}},
+			{"nearest", func(at ecs.Vec3) { space.Nearest(at.Add(ecs.Vec3{X: 3}), 20, nil) }},
+			{"cast", func(at ecs.Vec3) {
+				space.Cast(ecs.Ray{Origin: at.Add(ecs.Vec3{X: 1}), Direction: ecs.Vec3{X: 1, Y: 1}, Length: 50, Radius: 0.5}, nil)
+			}},
+			{"refresh", func(ecs.Vec3) { w.Step(); ecs.SpaceOf[storePos](w) }},
+		} {
+			b.Run(fmt.Sprintf("%s/entities=%d", query.name, count), func(b *testing.B) {
+				random := rand.New(rand.NewPCG(1, 2))
+				query.run(ecs.Vec3{})
+				for b.Loop() {
+					at, _ := space.Position(entities[random.IntN(count)])
+					query.run(at)
+				}
+			})
+		}
+	}
+}
+
+// BenchmarkCapture includes the tick that moves the entities.
+func BenchmarkCapture(b *testing.B) {
+	for _, size := range []struct{ movers, motionless int }{{100, 0}, {10_000, 0}, {100, 100_000}} {
+		b.Run(fmt.Sprintf("movers=%d/motionless=%d", size.movers, size.motionless), func(b *testing.B) {
+			w, _ := storeWorld(size.movers, size.motionless)
+			frames := ecs.NewFrames(w)
+			tick := func() {
+				if w.Tick()%1024 == 0 { // turn back, to stay in range
+					ecs.Each(w, func(_ ecs.Entity, v *storeVel) { v.X, v.Y = -v.X, -v.Y })
+				}
+				w.Step()
+				frames.Capture(w.Tick())
+			}
+			for range 2048 {
+				tick()
+			}
+			for b.Loop() {
+				tick()
+			}
+		})
+	}
+}
+
+func BenchmarkSave(b *testing.B) {
+	w, _ := storeWorld(10_000, 0)
+	save := w.Save(nil)
+	b.SetBytes(int64(len(save)))
+	for b.Loop() {
+		save = w.Save(save[:0])
+	}
+}
+
+func BenchmarkRestore(b *testing.B) {
+	w, _ := storeWorld(10_000, 0)
+	save := w.Save(nil)
+	b.SetBytes(int64(len(save)))
+	for b.Loop() {
+		_, err := ecs.Restore(storeGame, save)
+		require.NoError(b, err)
+	}
+}
+
+func BenchmarkPlan(b *testing.B) {
+	benchmarkPlan(b, "pose", struct {
+		X, Y, Z    float32 `net:"min=-512,max=512,step=1/64"`
+		Yaw, Pitch float32 `net:"angle"`
+	}{1, 2, 3, 0.5, -0.5})
+	benchmarkPlan(b, "integers", struct {
+		Health uint8 `net:"max=100"`
+		Score  int16 `net:"min=-999,max=999"`
+		Flags  uint32
+		Alive  bool
+		Target ecs.Entity
+	}{90, -3, 7, true, wire.NewEntity(5, 1)})
+	benchmarkPlan(b, "exact", struct{ X, Y, Z, U, V float32 }{1, 2, 3, 4, 5})
+	benchmarkPlan(b, "float64", struct {
+		X, Y, Z, U, V float64 `net:"min=-512,max=512,step=1/64"`
+	}{1, 2, 3, 4, 5})
+	benchmarkPlan(b, "quaternion", struct {
+		Q [4]float32 `net:"quat"`
+	}{[4]float32{0.1, 0.7, 0.1, 0.7}})
+}
+
+func benchmarkPlan[T any](b *testing.B, name string, value T) {
+	plan := ecs.Define(name, ecs.Component[T]()).Layers()[0].Plan
+	var page [wire.PageSize]T
+	for slot := range page {
+		page[slot] = value
+	}
+	rows, lanes := make([]wire.Row, len(plan.Lanes)), make([]int32, len(plan.Lanes))
+	plan.Quantize(lanes, wire.Bytes(&value))
+	b.Run("QuantizePage/"+name, func(b *testing.B) {
+		for b.Loop() {
+			plan.QuantizePage(rows, wire.Bytes(&page), math.MaxUint64)
+		}
+		storeReportEach(b, wire.PageSize, "entity")
+	})
+	b.Run("Dequantize/"+name, func(b *testing.B) {
+		for b.Loop() {
+			plan.Dequantize(wire.Bytes(&value), lanes)
+		}
+	})
+}
