@@ -65,7 +65,8 @@ func Run(ctx context.Context, name string, args []string, stdout, stderr io.Writ
 	exited := false
 	parser := kong.Must(new(commands),
 		kong.Name(name), kong.Description("An authoritative multiplayer game server."), kong.Writers(stdout, stderr),
-		kong.Vars{"game": names[0], "games": strings.Join(names, ",")},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Vars{"game": names[0], "games": strings.Join(names, ", ")},
 		kong.Exit(func(int) { exited = true }))
 	if len(args) == 0 {
 		args = []string{"--help"}
@@ -101,5 +102,8 @@ func (f gameFlags) load(e *env) (*ecs.Game, client.Bot, error) {
 		return nil, client.Bot{}, fmt.Errorf("--trace: game %q plays no trace", f.Game)
 	}
 	game, err := chosen.Load(f.Trace, f.Seed)
+	if err != nil && f.Trace != "" {
+		err = fmt.Errorf("--trace: %w", err)
+	}
 	return game, chosen.Bot, err
 }

@@ -22,13 +22,18 @@ type playFlags struct {
 	JSON     bool          `name:"json" help:"Print the report as one JSON object."`
 }
 
-func (f playFlags) plan(e *env) (load.Plan, error) {
+// Validate is called by the parser.
+func (f playFlags) Validate() error {
 	switch {
 	case f.Players < 1 || f.Players > maxPlayers:
-		return load.Plan{}, fmt.Errorf("--players is %d; it must be from 1 to %d", f.Players, maxPlayers)
+		return fmt.Errorf("--players is %d; it must be from 1 to %d", f.Players, maxPlayers)
 	case f.Duration <= 0:
-		return load.Plan{}, fmt.Errorf("--duration is %v; it must be above zero", f.Duration)
+		return fmt.Errorf("--duration is %v; it must be above zero", f.Duration)
 	}
+	return nil
+}
+
+func (f playFlags) plan(e *env) (load.Plan, error) {
 	game, bot, err := f.load(e)
 	return load.Plan{Game: game, Bot: bot, Players: f.Players, Duration: f.Duration, Link: f.Link, Seed: f.Seed}, err
 }
@@ -38,10 +43,15 @@ type botsCommand struct {
 	playFlags
 }
 
-func (c *botsCommand) Run(e *env) error {
-	if parsed, err := url.Parse(c.URL); err != nil || parsed.Host == "" {
+// Validate is called by the parser.
+func (c *botsCommand) Validate() error {
+	if parsed, err := url.Parse(c.URL); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
 		return fmt.Errorf("--url is %q; it must look like http://127.0.0.1:8080", c.URL)
 	}
+	return c.playFlags.Validate()
+}
+
+func (c *botsCommand) Run(e *env) error {
 	plan, err := c.plan(e)
 	if err != nil {
 		return err

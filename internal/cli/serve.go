@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -15,9 +16,9 @@ import (
 
 // serverFlags go over the configuration file.
 type serverFlags struct {
-	HTTP   string `name:"http" placeholder:"ADDR" help:"The address for joins and /healthz (serve: 127.0.0.1:8080)."`
-	UDP    string `name:"udp" placeholder:"ADDR" help:"The address for play (serve: 127.0.0.1:7777)."`
-	Admin  string `placeholder:"ADDR" help:"The address for /metrics (serve: 127.0.0.1:9090)."`
+	HTTP   string `name:"http" placeholder:"ADDR" help:"The address for joins and /healthz (default: 127.0.0.1:8080; in demo, a free port)."`
+	UDP    string `name:"udp" placeholder:"ADDR" help:"The address for play (default: 127.0.0.1:7777; in demo, a free port)."`
+	Admin  string `placeholder:"ADDR" help:"The address for /metrics (default: 127.0.0.1:9090; in demo, a free port)."`
 	Data   string `placeholder:"DIR" help:"The directory for what the server stores."`
 	Config string `placeholder:"FILE" help:"A TOML configuration file."`
 }
@@ -25,11 +26,13 @@ type serverFlags struct {
 // config takes each address from its flag, else from the file, else from fallback.
 func (f serverFlags) config(e *env, fallback string) (c server.Config, err error) {
 	if f.Config != "" {
-		c, err = server.ReadConfig(f.Config)
+		if c, err = server.ReadConfig(f.Config); err != nil {
+			return c, fmt.Errorf("--config: %w", err)
+		}
 	}
 	c.HTTP, c.UDP, c.Admin = cmp.Or(f.HTTP, c.HTTP, fallback), cmp.Or(f.UDP, c.UDP, fallback), cmp.Or(f.Admin, c.Admin, fallback)
 	c.Data, c.Logger = cmp.Or(f.Data, c.Data), e.log
-	return c, err
+	return c, nil
 }
 
 type serveCommand struct {
@@ -59,8 +62,16 @@ func (c *serveCommand) Run(e *env) error {
 type demoCommand struct {
 	gameFlags
 	serverFlags
-	Duration time.Duration `placeholder:"D" help:"Stop after this long, and not at Ctrl-C."`
+	Duration time.Duration `placeholder:"D" help:"Stop after this long (default: at Ctrl-C)."`
 	Link     link.Spec     `placeholder:"L" help:"The bots' simulated link, such as rtt=60ms,loss=1%."`
+}
+
+// Validate is called by the parser.
+func (c *demoCommand) Validate() error {
+	if c.Duration < 0 {
+		return fmt.Errorf("--duration is %v; it must not be negative", c.Duration)
+	}
+	return nil
 }
 
 func (c *demoCommand) Run(e *env) error {
@@ -71,6 +82,9 @@ func (c *demoCommand) Run(e *env) error {
 	config, err := c.config(e, "127.0.0.1:0") // any free ports, so that a demo always starts
 	if err != nil {
 		return err
+	}
+	if config.Seats == 1 {
+		return errors.New("seats is 1; a demo needs one for you and one for a bot")
 	}
 	srv, err := server.Listen(game, config)
 	if err != nil {

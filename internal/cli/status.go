@@ -75,7 +75,7 @@ func (s *statusLine) watch(ctx context.Context, srv *server.Server) {
 			continue
 		}
 		ticks := max(now.Socket.Ticks-before.Socket.Ticks, 1)
-		s.set(fmt.Sprintf("%d players · %d sessions · %d ticks/s at %d µs · %.1f KB/s a player · %d resyncs",
+		s.set(fmt.Sprintf("%d playing in %d session(s) · %d ticks/s at %d µs · %.1f KB/s a player · %d resyncs",
 			now.Players, now.Sessions, ticks, (now.Busy-before.Busy).Microseconds()/int64(ticks),
 			float64(now.BytesOut-before.BytesOut)/1000/float64(max(now.Players, 1)), now.Resyncs))
 		before = now

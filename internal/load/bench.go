@@ -30,6 +30,9 @@ func Bench(ctx context.Context, plan Plan) (report Report, err error) {
 		m.Step()
 		t.sample(m.Now())
 	}
+	if playing, cause := t.count(); playing == 0 && cause != nil {
+		return report, fmt.Errorf("no bot could connect: %w", cause)
+	}
 	for end := m.Now() + warmUp; m.Now() < end && ctx.Err() == nil; t.sample(m.Now()) {
 		m.Step()
 	}

@@ -28,7 +28,10 @@ const (
 func Bots(ctx context.Context, url string, plan Plan, progress func(Report)) (Report, error) {
 	conns, err := dialAll(ctx, url, plan)
 	defer closeAll(conns)
-	if err != nil {
+	switch {
+	case ctx.Err() != nil:
+		return Report{}, nil
+	case err != nil:
 		return Report{}, err
 	}
 	var t tally

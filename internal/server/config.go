@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"net"
 	"os"
+	"strconv"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
@@ -36,7 +39,7 @@ type Config struct {
 	// MaxSessions is the most sessions at once; 64 by default.
 	MaxSessions int `toml:"max_sessions"`
 	// AllowGuests lets anyone who can reach HTTP join under any name. Without it
-	// only programs on this machine can.
+	// only programs on this machine can, and only if HTTP is a loopback address.
 	AllowGuests bool `toml:"allow_guests"`
 
 	// Logger defaults to [slog.Default].
@@ -51,8 +54,16 @@ func (c Config) withDefaults() (Config, error) {
 		return c, fmt.Errorf("seats is %d; it must be from 1 to %d", c.Seats, ecs.MaxSeats)
 	case c.MaxSessions < 1:
 		return c, fmt.Errorf("max_sessions is %d; it must be at least 1", c.MaxSessions)
+	case c.PublicUDP != "" && !isDialable(c.PublicUDP):
+		return c, fmt.Errorf("public_udp is %q; it must be a host and a port, such as play.example.com:7777", c.PublicUDP)
 	}
 	return c, nil
+}
+
+func isDialable(addr string) bool {
+	host, port, _ := net.SplitHostPort(addr)
+	number, err := strconv.ParseUint(port, 10, 16)
+	return err == nil && number != 0 && host != ""
 }
 
 // ReadConfig reads a TOML file. An unknown key or a bad value is named with its line.
@@ -70,11 +81,11 @@ func ReadConfig(path string) (Config, error) {
 	err = toml.NewDecoder(text).DisallowUnknownFields().Decode(&config)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
-		return config, fmt.Errorf("%s line %d: unknown key %q", path, line, unknown.Errors[0].Key())
+		return config, fmt.Errorf("%s line %d: unknown key %q", path, line, strings.Join(unknown.Errors[0].Key(), "."))
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
-		return config, fmt.Errorf("%s line %d: %w\n%s", path, line, bad, bad.String())
+		return config, fmt.Errorf("%s line %d:\n%s", path, line, bad.String())
 	}
 	if err != nil {
 		return config, fmt.Errorf("%s: %w", path, err)

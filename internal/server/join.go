@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/netip"
@@ -50,7 +51,7 @@ func (s *Server) join(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) admit(r *http.Request) (*remote.JoinReply, *refusal) {
 	if !s.config.AllowGuests && !s.isLocal(r) {
-		return nil, refuse(http.StatusUnauthorized, "guests may join only from the server's own machine, unless its configuration sets allow_guests")
+		return nil, refuse(http.StatusUnauthorized, "guests may join only over loopback and through no proxy, unless the server's configuration sets allow_guests")
 	}
 	request, refused := s.readJoin(r)
 	if refused != nil {
@@ -76,15 +77,23 @@ func (s *Server) admit(r *http.Request) (*remote.JoinReply, *refusal) {
 }
 
 func (s *Server) readJoin(r *http.Request) (request remote.JoinRequest, _ *refusal) {
-	err := json.NewDecoder(r.Body).Decode(&request)
+	body, err := io.ReadAll(r.Body)
+	if err == nil {
+		err = json.Unmarshal(body, &request)
+	}
 	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
+	wrongType, _ := errors.AsType[*json.UnmarshalTypeError](err)
 	switch id := request.PlayerID; {
 	case tooLarge:
 		return request, refuse(http.StatusRequestEntityTooLarge, "the body is over %d bytes", maxJoinBytes)
+	case wrongType != nil && wrongType.Field != "":
+		return request, refuse(http.StatusBadRequest, "%s must be a JSON string", wrongType.Field)
+	case wrongType != nil:
+		return request, refuse(http.StatusBadRequest, "the body must be a JSON object with experienceId and playerId")
 	case err != nil:
-		return request, refuse(http.StatusBadRequest, "the body is not a JSON join request: %w", err)
-	case id == "" || len(id) > maxPlayerBytes || strings.ContainsFunc(id, unicode.IsControl):
-		return request, refuse(http.StatusBadRequest, "playerId must be 1 to %d bytes, with no control characters", maxPlayerBytes)
+		return request, refuse(http.StatusBadRequest, "the body is not JSON: %w", err)
+	case id == "" || len(id) > maxPlayerBytes || strings.ContainsFunc(id, isNotText):
+		return request, refuse(http.StatusBadRequest, "playerId must be 1 to %d bytes of UTF-8, with no control characters", maxPlayerBytes)
 	case request.ExperienceID == "":
 		return request, refuse(http.StatusBadRequest, "experienceId is missing; this server runs %q", s.game.Name())
 	case request.ExperienceID != s.game.Name():
@@ -93,11 +102,14 @@ func (s *Server) readJoin(r *http.Request) (request remote.JoinRequest, _ *refus
 	return request, nil
 }
 
+// isNotText refuses U+FFFD too: JSON decodes all bad UTF-8 to it, so two names would share a seat.
+func isNotText(r rune) bool { return unicode.IsControl(r) || r == unicode.ReplacementChar }
+
 // isLocal reports whether a request comes straight from a program on this
 // machine: not through a proxy, and not from another site's page in a browser here.
 func (s *Server) isLocal(r *http.Request) bool {
 	for name := range r.Header {
-		if name == "Forwarded" || name == "Via" || strings.HasPrefix(name, "X-Forwarded-") || strings.HasSuffix(name, "-Ip") {
+		if name == "Via" || strings.Contains(name, "Forwarded") || strings.HasSuffix(name, "-Ip") {
 			return false
 		}
 	}
@@ -105,8 +117,10 @@ func (s *Server) isLocal(r *http.Request) bool {
 		return false
 	}
 	host, _ := netip.ParseAddr(hostname(r))
-	return s.public.Addr().(*net.TCPAddr).IP.IsLoopback() && (host.IsLoopback() || strings.EqualFold(hostname(r), "localhost"))
+	return s.onLoopback() && (host.IsLoopback() || strings.EqualFold(hostname(r), "localhost"))
 }
+
+func (s *Server) onLoopback() bool { return s.public.Addr().(*net.TCPAddr).IP.IsLoopback() }
 
 func hostname(r *http.Request) string { return (&url.URL{Host: r.Host}).Hostname() }
 

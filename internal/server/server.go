@@ -71,6 +71,9 @@ func (s *Server) AdminURL() string { return "http://" + s.admin.Addr().String() 
 // Run serves until ctx ends, then tells every player that the server is shutting down.
 func (s *Server) Run(ctx context.Context) error {
 	s.config.Logger.Info("serving", "game", s.game.Name(), "http", s.URL(), "udp", s.socket.Addr().String(), "metrics", s.AdminURL()+"/metrics")
+	if !s.config.AllowGuests && !s.onLoopback() {
+		s.config.Logger.Warn("nobody can join: http is not a loopback address, and the configuration does not set allow_guests")
+	}
 	public, admin := http.NewServeMux(), http.NewServeMux()
 	public.HandleFunc("POST /join", s.join)
 	public.HandleFunc("GET /healthz", s.health)
@@ -81,6 +84,7 @@ func (s *Server) Run(ctx context.Context) error {
 	group.Go(func() error { return serveHTTP(ctx, s.admin, admin) })
 	group.Go(func() error {
 		err := s.socket.Run(ctx, s.loop)
+		s.config.Logger.Info("shutting down", "players", s.loop.lobby.totals().Players)
 		s.loop.stop(netio.Now())
 		return errors.Join(err, s.socket.Close())
 	})
@@ -110,6 +114,8 @@ func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler)
 	if server.Shutdown(grace) != nil {
 		_ = server.Close()
 	}
-	<-failed
+	if err := <-failed; !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
 	return nil
 }
