@@ -13,8 +13,9 @@ const (
 
 	// The worst cases, for finding room in a packet.
 	maxPageBits  = stream.TagBits + 33
+	maxCountBits = 1 + slotBits
 	maxGapBits   = 13
-	maxBatchBits = maxPageBits + 3 + 3*11 + slotBits
+	maxBatchBits = maxPageBits + 3 + 3*11 + 1 + maxCountBits
 	maxAuditBits = maxPageBits + 11 + wire.PageSize + checksumBits
 )
 
@@ -26,30 +27,44 @@ type form struct {
 
 func (f form) full() bool { return f.ages[0] == 0 }
 
-// write codes each age as its distance from the one before; zero ends the list.
+// write is shortest for the usual ages: consecutive, or evenly spaced by a slow ring.
 func (f form) write(w *codec.Writer) {
 	w.Gamma(uint32(f.audience))
-	var previous uint8
-	for _, age := range f.ages {
-		if age == 0 {
-			w.Gamma(0)
-			return
-		}
-		w.Gamma(uint32(age - previous))
-		previous = age
+	if w.Gamma(uint32(f.ages[0])); f.full() {
+		return
+	}
+	second, third := f.step(1), f.step(2)
+	if w.Gamma(swapOneAndZero(second)); second == 0 {
+		return
+	}
+	if w.Bool(third == second); third != second {
+		w.Gamma(third)
 	}
 }
 
+// step returns how much older a baseline is than the one before, or zero if it is absent.
+func (f form) step(i int) uint32 { return uint32(max(f.ages[i], f.ages[i-1]) - f.ages[i-1]) }
+
+func swapOneAndZero(v uint32) uint32 {
+	if v < 2 {
+		return 1 - v
+	}
+	return v
+}
+
 func readForm(r *codec.Reader) (f form, ok bool) {
-	audience := r.Gamma()
+	audience, steps := r.Gamma(), [3]uint32{r.Gamma()}
+	if steps[0] != 0 {
+		steps[1] = swapOneAndZero(r.Gamma())
+	}
+	if steps[2] = steps[1]; steps[1] != 0 && !r.Bool() {
+		steps[2] = r.Gamma()
+	}
 	var age uint64
-	for i := range f.ages {
-		step := r.Gamma()
-		if step == 0 {
-			break
+	for i, step := range steps {
+		if age += uint64(step); step != 0 {
+			f.ages[i] = uint8(age)
 		}
-		age += uint64(step)
-		f.ages[i] = uint8(age)
 	}
 	f.audience = ecs.Audience(audience)
 	return f, audience < uint32(ecs.Audiences) && age < ecs.FrameRing
@@ -60,9 +75,19 @@ func writePage(w *codec.Writer, tag stream.Tag, page int) {
 	w.Gamma(uint32(page))
 }
 
-// A list of slots is its length less one, then the gap before each slot.
-func writeCount(w *codec.Writer, count int) { w.Bits(uint64(count-1), slotBits) }
-func readCount(r *codec.Reader) int         { return int(r.Bits(slotBits)) + 1 }
+// A list of slots is its length, then the gap before each slot. Half of all lists have one.
+func writeCount(w *codec.Writer, count int) {
+	if w.Bool(count > 1); count > 1 {
+		w.Bits(uint64(count-1), slotBits)
+	}
+}
+
+func readCount(r *codec.Reader) int {
+	if !r.Bool() {
+		return 1
+	}
+	return int(r.Bits(slotBits)) + 1
+}
 
 // readSlot returns the slot after the previous one, which is -1 at first.
 func readSlot(r *codec.Reader, previous int) (slot int, ok bool) {

@@ -181,7 +181,7 @@ func (s *Sender) sendCohort(page int, c cohort) (sent uint64) {
 func (s *Sender) sendRemovals(page int) {
 	l := s.viewer.ledgers.Find(page)
 	count := bits.OnesCount64(l.leaving)
-	if count == 0 || s.out.Room(maxPageBits+slotBits+count*maxGapBits) == 0 {
+	if count == 0 || s.out.Room(maxPageBits+maxCountBits+count*maxGapBits) == 0 {
 		return
 	}
 	start := s.out.Len()
