@@ -74,15 +74,25 @@ func BenchmarkStoreEach2(b *testing.B) {
 func BenchmarkStoreRandomGet(b *testing.B) {
 	w, entities := storeWorld(1000, 0)
 	w.Rand().Shuffle(len(entities), func(i, j int) { entities[i], entities[j] = entities[j], entities[i] })
-	touchAll := func() {
+	run := func(name string, pass func()) {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				pass()
+			}
+			storeReportEach(b, len(entities), "get")
+		})
+	}
+	run("Get", func() {
 		for _, e := range entities {
 			ecs.Get[storePos](w, e).X++
 		}
-	}
-	for b.Loop() {
-		touchAll()
-	}
-	storeReportEach(b, len(entities), "get")
+	})
+	run("Getter", func() {
+		positions := ecs.GetterOf[storePos](w)
+		for _, e := range entities {
+			positions.Get(e).X++
+		}
+	})
 }
 
 func BenchmarkStoreOpenQuery(b *testing.B) {

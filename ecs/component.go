@@ -118,12 +118,14 @@ func (g *Game) Lookup(t reflect.Type) (*ComponentInfo, error) {
 // id is Lookup for hot paths, and just small enough to inline. It panics on an undeclared type.
 func (g *Game) id(t reflect.Type) ComponentID {
 	key := typeKey(t)
-	for at := home(key); g.ids[at].key != 0; at++ {
-		if g.ids[at].key == key {
-			return g.ids[at].id
+	for at := home(key); ; at++ {
+		switch entry := &g.ids[at]; entry.key {
+		case key:
+			return entry.id
+		case 0:
+			panic(undeclaredError{g, t})
 		}
 	}
-	panic(undeclaredError{g, t})
 }
 
 type undeclaredError struct {

@@ -27,6 +27,7 @@ func TestAnyEntityIDIsSafe(t *testing.T) {
 		_, placed := space.Position(e)
 		assert.False(t, w.Alive(e) || ecs.Has[Pos](w, e) || read || placed, e)
 		assert.Nil(t, ecs.Get[Pos](w, e))
+		assert.Nil(t, ecs.GetterOf[Pos](w).Get(e))
 		assert.Nil(t, w.Raw().Bytes(e, 2))
 		assert.Nil(t, w.SeatOf(e))
 		ecs.Add(w, e, Vel{})

@@ -1,6 +1,8 @@
 package ecs
 
 import (
+	"unsafe"
+
 	"github.com/tickwire/tickwire/ecs/internal/store"
 	"github.com/tickwire/tickwire/wire"
 )
@@ -18,12 +20,11 @@ func (r Raw) At(index int) Entity { return r.world.store.At(index) }
 
 // Bytes is [Get] by ID. A component of no size is empty, not nil.
 func (r Raw) Bytes(e Entity, id ComponentID) []byte {
-	t, row := r.world.store.Locate(e)
-	if t == nil || t.Base(id) == nil {
-		return nil
+	size := r.world.game.components[id].Plan.Size
+	if value := r.world.store.Write(id, uintptr(size), e); value != nil {
+		return unsafe.Slice((*byte)(value), size)
 	}
-	r.world.store.Touch(id, e)
-	return t.Cell(id, row)
+	return nil
 }
 
 // Put creates an entity under an id that another world chose, with zeroed

@@ -89,13 +89,22 @@ func (w *World) Alive(e Entity) bool {
 // not alive. Like every function that takes a component's type, it panics if
 // the game does not declare T.
 func Get[T any](w *World, e Entity) *T {
-	id := w.game.id(reflect.TypeFor[T]())
-	t, row := w.store.Locate(e)
-	if t == nil || t.Base(id) == nil {
-		return nil
-	}
-	w.store.Touch(id, e)
-	return at[T](t.Base(id), row)
+	return Getter[T]{w, w.game.id(reflect.TypeFor[T]())}.Get(e)
+}
+
+// Getter is [Get] with its type looked up in advance, for loops that call it
+// many thousands of times. It lasts as long as its world.
+type Getter[T any] struct {
+	world *World
+	id    ComponentID
+}
+
+// GetterOf returns a world's [Getter] for T. It panics if the game does not declare T.
+func GetterOf[T any](w *World) Getter[T] { return Getter[T]{w, w.game.id(reflect.TypeFor[T]())} }
+
+// Get is like the function [Get].
+func (g Getter[T]) Get(e Entity) *T {
+	return (*T)(g.world.store.Write(g.id, unsafe.Sizeof(*new(T)), e))
 }
 
 // Has reports whether e is alive and has a T.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+	"unsafe"
 
 	"github.com/tickwire/tickwire/wire"
 )
@@ -59,14 +60,25 @@ func (s *Store) Pages() int { return len(s.pages) }
 
 // Locate returns the table and row of e, or nil if e is not alive. Any value of e is safe.
 func (s *Store) Locate(e wire.Entity) (*Table, int) {
-	if uint(e.Index()) >= uint(len(s.slots)) {
-		return nil, 0
+	if index := uint(e.Index()); index < uint(len(s.slots)) {
+		if at := &s.slots[index]; at.generation == e.Generation() {
+			return at.table, int(at.row)
+		}
 	}
-	at := &s.slots[e.Index()]
-	if at.generation != e.Generation() {
-		return nil, 0
+	return nil, 0
+}
+
+// Write is [Store.Locate] and [Store.Touch] in one: it returns the address of a
+// component of the given size, or nil. Any value of e is safe. It spells out
+// the methods of e to stay small enough to inline.
+func (s *Store) Write(id ID, size uintptr, e wire.Entity) unsafe.Pointer {
+	if uint(uint32(e)) < uint(len(s.slots)) {
+		if at := s.slots[uint32(e)]; at.generation == uint32(e>>32) && at.table != nil && at.table.bases[id] != nil {
+			s.written[id][uint32(e)/wire.PageSize] = s.epoch
+			return unsafe.Add(at.table.bases[id], uintptr(at.row)*size)
+		}
 	}
-	return at.table, int(at.row)
+	return nil
 }
 
 // At returns the living entity with this index, or zero.

@@ -30,10 +30,12 @@ type Table struct {
 	sized     []ID     // the components that hold data
 	columns   []column // by ID
 	openPages []int    // the pages that serve this table and have a free index
+
+	// bases is nil for the components that the table lacks. As an array, it takes any ID unchecked.
+	bases [MaxComponents]unsafe.Pointer
 }
 
 type column struct {
-	base    unsafe.Pointer // nil if the table lacks the component
 	size    int
 	written uint64
 	toggled *Table // the table that differs by this component alone, once known
@@ -52,7 +54,7 @@ func (s *Store) TableOf(mask Mask) *Table {
 	for i, size := range s.sizes {
 		if id := ID(i); mask.Has(id) {
 			t.Components = append(t.Components, id)
-			t.columns[id] = column{base: unsafe.Pointer(t), size: size} // any address serves until there is a row
+			t.columns[id].size, t.bases[id] = size, unsafe.Pointer(t) // any address serves until there is a row
 			if size > 0 {
 				t.sized = append(t.sized, id)
 			}
@@ -78,15 +80,15 @@ func (s *Store) link(t *Table, id ID) *Table {
 }
 
 // Base returns the address of a column's first row, or nil if t lacks the component.
-func (t *Table) Base(id ID) unsafe.Pointer { return t.columns[id].base }
+func (t *Table) Base(id ID) unsafe.Pointer { return t.bases[id] }
 
 // Cell returns one row of a column that t has.
 func (t *Table) Cell(id ID, row int) []byte { return t.Rows(id, row, 1) }
 
 // Rows returns consecutive rows of a column that t has.
 func (t *Table) Rows(id ID, first, count int) []byte {
-	c := &t.columns[id]
-	return unsafe.Slice((*byte)(unsafe.Add(c.base, first*c.size)), count*c.size)
+	size := t.columns[id].size
+	return unsafe.Slice((*byte)(unsafe.Add(t.bases[id], first*size)), count*size)
 }
 
 func (t *Table) push(e wire.Entity) (row int) {
@@ -101,11 +103,10 @@ func (t *Table) push(e wire.Entity) (row int) {
 
 func (t *Table) grow(rows int) {
 	for _, id := range t.sized {
-		c := &t.columns[id]
-		memory := make([]byte, rows*c.size+columnAlign)
+		memory := make([]byte, rows*t.columns[id].size+columnAlign)
 		memory = memory[-uintptr(unsafe.Pointer(&memory[0]))%columnAlign:]
 		copy(memory, t.Rows(id, 0, len(t.Entities)))
-		c.base = unsafe.Pointer(&memory[0])
+		t.bases[id] = unsafe.Pointer(&memory[0])
 	}
 	t.Entities = append(make([]wire.Entity, 0, rows), t.Entities...)
 }
