@@ -57,8 +57,10 @@ func newFramePool(g *Game) framePool {
 func (p *framePool) clone(old *Page, frame uint64) *Page {
 	page := p.pages.get()
 	has, layers := page.Has, page.Layers
+	copy(has, old.Has)
+	copy(layers, old.Layers)
 	*page = *old
-	page.Has, page.Layers = append(has[:0], old.Has...), append(layers[:0], old.Layers...)
+	page.Has, page.Layers = has, layers
 	page.Frame, page.Changes = frame, Changes{}
 	return page
 }

@@ -146,6 +146,16 @@ func TestFramesShareWhatDidNotChange(t *testing.T) {
 	assert.EqualValues(t, 1, after.Page(3).TeamOnly)
 }
 
+func TestFramesNoticeASeatThatJoinsAfterItsEntities(t *testing.T) {
+	w := newWorld()
+	w.Run(func(w *ecs.World) { w.Spawn(Pos{}, ecs.Owner{Seat: 1}) })
+	frames := ecs.NewFrames(w)
+	frames.Capture(1)
+	join(t, w, "ann")
+	frames.Capture(2)
+	assert.EqualValues(t, 1, frames.Newest().Page(0).Owners[0])
+}
+
 func TestFramesNameAFieldThatIsNotFinite(t *testing.T) {
 	w := newWorld()
 	w.Spawn(Vel{Y: float32(math.Inf(1))})
