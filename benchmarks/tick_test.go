@@ -42,15 +42,26 @@ func BenchmarkArena(b *testing.B) {
 			measure(b, arena.Game, client.BotOf(arena.Bot), players, cleanLink, warmUp)
 		})
 	}
-	// The scenery covers the square kilometre around the hall, and each player has about 8,000 pieces in view.
-	b.Run("players=100/motionless=100000", func(b *testing.B) {
-		game := arena.Game.With(ecs.OnStart(func(w *ecs.World) {
-			for range 100_000 {
-				w.Spawn(arena.Pos{X: anywhere(w, 512), Y: anywhere(w, 512)})
-			}
-		}))
-		measure(b, game, client.BotOf(arena.Bot), 100, cleanLink, 20*time.Second)
-	})
+}
+
+type scenery struct{}
+
+// BenchmarkMotionless adds 100,000 motionless entities to the arena of 100
+// players, over the square kilometre around the hall. Players stream them in and
+// out of view as they run and respawn.
+func BenchmarkMotionless(b *testing.B) {
+	for _, radius := range []float32{arena.NearRadius, arena.FarRadius} {
+		b.Run(fmt.Sprintf("seenWithin=%gm", radius), func(b *testing.B) {
+			game := arena.Game.With(
+				ecs.Component[scenery](), systems.InterestOf[scenery](systems.Ring{Radius: radius, Hz: 5}),
+				ecs.OnStart(func(w *ecs.World) {
+					for range 100_000 {
+						w.Spawn(arena.Pos{X: anywhere(w, 512), Y: anywhere(w, 512)}, scenery{})
+					}
+				}))
+			measure(b, game, client.BotOf(arena.Bot), 100, cleanLink, 15*time.Second)
+		})
+	}
 }
 
 func BenchmarkCrowd(b *testing.B) {
@@ -73,7 +84,10 @@ type heading struct{ Radians float32 }
 func BenchmarkOpenWorld(b *testing.B) {
 	const halfWidth = 1000
 	spawn := func(w *ecs.World) ecs.Entity {
-		return w.Spawn(walker{anywhere(w, halfWidth), anywhere(w, halfWidth)}, heading{anywhere(w, math.Pi)})
+		// Moving it after the spawn leaves neighbours with unrelated ids, as a long match does.
+		e := w.Spawn(walker{}, heading{anywhere(w, math.Pi)})
+		*ecs.Get[walker](w, e) = walker{anywhere(w, halfWidth), anywhere(w, halfWidth)}
+		return e
 	}
 	game := ecs.Define("open world",
 		ecs.Component[walker](), ecs.Component[heading](ecs.ServerOnly),

@@ -3,6 +3,7 @@ package ecs
 import (
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/tickwire/tickwire/ecs/internal/store"
 	"github.com/tickwire/tickwire/wire"
@@ -42,7 +43,13 @@ func (w *World) Spawn(components ...any) Entity {
 		ids, t = append(ids, id), w.store.Toggle(t, id)
 	}
 	w.checkNewTables()
-	e := w.store.Reserve(t)
+	var region uint32
+	if cluster := &w.game.cluster; t.Crowded() && cluster.axes != nil {
+		if i := slices.Index(ids, cluster.position); i >= 0 {
+			region = cluster.region(boxed(&components[i], w.game.components[cluster.position].Plan.Size))
+		}
+	}
+	e := w.store.Reserve(t, region)
 	if w.deferring() {
 		w.deferred = append(w.deferred, change{verb: spawn, entity: e, table: t})
 		for i, id := range ids {

@@ -113,6 +113,9 @@ func TestEveryFrameInTheRingIsTheWorldAsItWas(t *testing.T) {
 			}
 		}
 		for i, page := range frames.Newest().Pages {
+			if page == nil {
+				continue
+			}
 			want, shown := changesOf(churnGame, i, history[number-1], history[number])
 			require.Equal(t, shown, page.Shown)
 			require.Equal(t, page.Frame == number, frames.Changed.Test(uint(i)))
@@ -137,13 +140,13 @@ func TestFramesShareWhatDidNotChange(t *testing.T) {
 		ecs.Get[Vel](w, mover).X = 1
 	})
 	frames.Capture(2)
-	assert.Equal(t, "{3}", frames.Changed.String())
+	assert.Equal(t, "{4}", frames.Changed.String())
 	before, after := frames.At(1), frames.At(2)
-	assert.Same(t, before.Page(0), after.Page(0))
-	assert.Same(t, before.Page(3).Roster, after.Page(3).Roster)
-	assert.Same(t, &before.Page(3).Layers[0][0], &after.Page(3).Layers[0][0])
-	assert.Equal(t, ecs.Changes{Values: [ecs.Audiences]uint64{ecs.ToTeam: 1, ecs.ToOwner: 1}}, after.Page(3).Changes)
-	assert.EqualValues(t, 1, after.Page(3).TeamOnly)
+	assert.Same(t, before.Page(1), after.Page(1))
+	assert.Same(t, before.Page(4).Roster, after.Page(4).Roster)
+	assert.Same(t, &before.Page(4).Layers[0][0], &after.Page(4).Layers[0][0])
+	assert.Equal(t, ecs.Changes{Values: [ecs.Audiences]uint64{ecs.ToTeam: 1, ecs.ToOwner: 1}}, after.Page(4).Changes)
+	assert.EqualValues(t, 1, after.Page(4).TeamOnly)
 }
 
 func TestFramesNoticeASeatThatJoinsAfterItsEntities(t *testing.T) {
@@ -153,7 +156,7 @@ func TestFramesNoticeASeatThatJoinsAfterItsEntities(t *testing.T) {
 	frames.Capture(1)
 	join(t, w, "ann")
 	frames.Capture(2)
-	assert.EqualValues(t, 1, frames.Newest().Page(0).Owners[0])
+	assert.EqualValues(t, 1, frames.Newest().Page(1).Owners[0])
 }
 
 func TestFramesNameAFieldThatIsNotFinite(t *testing.T) {

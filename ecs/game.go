@@ -19,6 +19,7 @@ type Game struct {
 	ids        typeIndex
 	layers     []Layer
 	input      *ComponentInfo
+	cluster    cluster
 	resources  []resource
 	assets     map[reflect.Type]any
 	systems    []System

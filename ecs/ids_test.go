@@ -70,5 +70,5 @@ func TestTheLastPagesServeAnyKindOfEntity(t *testing.T) {
 	for range wire.PageSize - 1 {
 		require.True(t, w.Alive(w.Spawn(Vel{})))
 	}
-	assert.Contains(t, panicOf(func() { w.Spawn(Vel{}) }), "at most 4194304 entities")
+	assert.Contains(t, panicOf(func() { w.Spawn(Vel{}) }), "at most 4194240 entities")
 }

@@ -80,7 +80,7 @@ func (s *Space) search(center Vec3, radius float32, test func(*SpacePage) uint64
 		for pages := v.word(word); pages != 0; pages &= pages - 1 {
 			number := 64*word + bits.TrailingZeros64(pages)
 			page := s.pages[number]
-			if page == nil {
+			if page == nil || !s.MayReach(number, center, radius) {
 				continue
 			}
 			for found := test(page); found != 0; found &= found - 1 {

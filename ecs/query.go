@@ -21,6 +21,19 @@ func With[T any]() Filter { return Filter{reflect.TypeFor[T](), false} }
 // Without keeps the entities that lack a T.
 func Without[T any]() Filter { return Filter{reflect.TypeFor[T](), true} }
 
+// selection is filters, resolved.
+type selection struct{ with, without store.Mask }
+
+func (s *selection) add(g *Game, filters []Filter) {
+	for _, filter := range filters {
+		if id := g.id(filter.component); filter.without {
+			s.without.Add(id)
+		} else {
+			s.with.Add(id)
+		}
+	}
+}
+
 // Each calls visit for every entity that has an A and passes the filters.
 // Structural changes made meanwhile apply when the system ends.
 func Each[A any](w *World, visit func(Entity, *A), filters ...Filter) {
@@ -110,23 +123,17 @@ func Column[T any](t Table) []T {
 
 // query walks the matching tables that have rows.
 type query struct {
-	world         *World
-	with, without store.Mask
-	ahead         []*store.Table
-	table         *store.Table
+	selection
+	world *World
+	ahead []*store.Table
+	table *store.Table
 }
 
 func (w *World) open(filters []Filter, components ...ComponentID) query {
 	q := query{world: w, ahead: w.store.Tables()}
+	q.add(w.game, filters)
 	for _, id := range components {
 		q.with.Add(id)
-	}
-	for _, filter := range filters {
-		if id := w.game.id(filter.component); filter.without {
-			q.without.Add(id)
-		} else {
-			q.with.Add(id)
-		}
 	}
 	w.openQueries++
 	return q

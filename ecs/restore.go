@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"math"
 	"reflect"
 	"slices"
 
@@ -117,6 +118,7 @@ func (l *loader) seats(w *World) {
 		}
 		s := w.putSeat(id, player)
 		s.Team, s.controls, s.follows = Team(l.number()), Entity(l.number()), Entity(l.number())
+		s.Suspicion = math.Float32frombits(uint32(l.number()))
 	}
 }
 
@@ -207,7 +209,7 @@ func (l *loader) tables(w *World, types []savedType) {
 	layout := store.Layout{Generations: l.list()}
 	for table := range l.count() {
 		components := l.take(l.count())
-		t := store.TableLayout{Indexes: l.list(), Pages: l.list()}
+		t := store.TableLayout{Indexes: l.list(), Pages: l.list(), Regions: l.list()}
 		for _, id := range components {
 			if int(id) >= len(types) {
 				l.fail(errMalformedSave)

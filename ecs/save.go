@@ -3,6 +3,7 @@ package ecs
 import (
 	"encoding/binary"
 	"hash/crc32"
+	"math"
 	"slices"
 
 	"github.com/tickwire/tickwire/ecs/internal/store"
@@ -34,7 +35,7 @@ func (w *World) Save(buf []byte) []byte {
 	s.number(w.settings.Seed, uint64(w.settings.Seats), w.tick, uint64(w.seated))
 	for seat := range w.Seats() {
 		s.text(seat.player)
-		s.number(uint64(seat.id), uint64(seat.Team), uint64(seat.controls), uint64(seat.follows))
+		s.number(uint64(seat.id), uint64(seat.Team), uint64(seat.controls), uint64(seat.follows), uint64(math.Float32bits(seat.Suspicion)))
 	}
 
 	s.number(uint64(len(w.resources)))
@@ -94,6 +95,7 @@ func (s *saver) tables(w *World) {
 		s.text(string(t.Components))
 		s.list(layout.Tables[i].Indexes)
 		s.list(layout.Tables[i].Pages)
+		s.list(layout.Tables[i].Regions)
 		s.columns(w.game, t)
 	}
 }

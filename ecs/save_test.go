@@ -108,6 +108,6 @@ func TestAVersion1SaveOpens(t *testing.T) {
 	assert.True(t, ecs.Has[Frozen](w, seat.Viewpoint()))
 	assert.Equal(t, &Round{1, 0.5}, ecs.ResourceOf[Round](w))
 	assert.Equal(t, 2, ecs.Count(w))
-	assert.Equal(t, wire.NewEntity(128, 2), w.Spawn(Vel{}), "the index of a despawned Vel is next")
+	assert.Equal(t, wire.NewEntity(192, 2), w.Spawn(Vel{}), "the index of a despawned Vel is next")
 	assert.Equal(t, newWorld().Rand().Uint64(), w.Rand().Uint64())
 }

@@ -34,6 +34,9 @@ type Team uint8
 type Seat struct {
 	// Team decides which [TeamOnly] components the player gets. The game sets it.
 	Team Team
+	// Suspicion rises by one each time the player's client asserts something
+	// impossible, and halves every 30 s. The game may act on it, and add to it.
+	Suspicion float32
 
 	world             *World
 	id                SeatID

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/bits"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/bits-and-blooms/bitset"
@@ -19,9 +20,11 @@ import (
 type Space struct {
 	world     *World
 	component ComponentID
+	chosen    selection
 	axes      []wire.Scalar
 	synced    uint64 // the store's epoch at the last refresh
 	pages     []*SpacePage
+	bounds    []bounds // by page
 	grids     [gridLevels]*grid
 
 	touched bitset.BitSet
@@ -38,27 +41,34 @@ type SpacePage struct {
 	moved       uint64 // the epoch in which a change was last seen
 }
 
-// SpaceOf returns an index of where every entity with a P is at the time of
-// the call; later moves show at the next call. Call it once in a system, outside
-// its loop: it costs time for each position that may have been written.
+// SpaceOf returns an index of where every entity that has a P and passes the
+// filters is at the time of the call; later moves show at the next call. Call it
+// once in a system, outside its loop: it costs time for each position that may
+// have been written.
 //
 // P starts with float fields named X, Y and, if it has one, Z, or with an array
 // of two or three floats. SpaceOf panics otherwise.
-func SpaceOf[P any](w *World) *Space { return w.Raw().Space(w.game.id(reflect.TypeFor[P]())) }
+func SpaceOf[P any](w *World, filters ...Filter) *Space {
+	return w.Raw().Space(w.game.id(reflect.TypeFor[P]()), filters...)
+}
 
 // Space is [SpaceOf] by ID.
-func (r Raw) Space(id ComponentID) *Space {
+func (r Raw) Space(id ComponentID, filters ...Filter) *Space {
 	w := r.world
-	if w.spaces[id] == nil {
+	var chosen selection
+	chosen.add(w.game, filters)
+	at := slices.IndexFunc(w.spaces, func(s *Space) bool { return s.component == id && s.chosen == chosen })
+	if at < 0 {
 		info := &w.game.components[id]
 		axes, err := info.Axes()
 		if err != nil {
 			panic(fmt.Errorf("ecs: %w", err))
 		}
-		w.spaces[id] = &Space{world: w, component: id, axes: axes, values: make([]byte, wire.PageSize*info.Plan.Size)}
+		at = len(w.spaces)
+		w.spaces = append(w.spaces, &Space{world: w, component: id, chosen: chosen, axes: axes, values: make([]byte, wire.PageSize*info.Plan.Size)})
 	}
-	w.spaces[id].refresh()
-	return w.spaces[id]
+	w.spaces[at].refresh()
+	return w.spaces[at]
 }
 
 // Axes returns the two or three fields that make the component a position. See [SpaceOf].
@@ -81,6 +91,7 @@ func (c *ComponentInfo) Axes() ([]wire.Scalar, error) {
 func (s *Space) refresh() {
 	store := &s.world.store
 	s.pages = append(s.pages, make([]*SpacePage, store.Pages()-len(s.pages))...)
+	s.bounds = append(s.bounds, make([]bounds, store.Pages()-len(s.bounds))...)
 	s.touched.ClearAll()
 	store.Touched(s.component, s.synced, &s.touched)
 	store.Reshaped(s.synced, &s.touched)
@@ -92,6 +103,9 @@ func (s *Space) refresh() {
 
 func (s *Space) refreshPage(number int) {
 	present := s.world.store.Gather(s.component, number, s.values)
+	if s.chosen != (selection{}) {
+		present &= s.world.store.Matching(number, &s.chosen.with, &s.chosen.without)
+	}
 	if s.pages[number] == nil {
 		if present == 0 {
 			return
@@ -112,6 +126,7 @@ func (s *Space) refreshPage(number int) {
 		return
 	}
 	page.Points, page.Present, page.moved = s.points, present, s.synced
+	s.bounds[number] = boundsOf(page)
 	for _, g := range s.grids {
 		if g != nil {
 			g.stale.Set(uint(number))
@@ -151,4 +166,40 @@ func (s *Space) Moved(since uint64, pages *bitset.BitSet) (now uint64) {
 		}
 	}
 	return s.synced
+}
+
+// bounds is a box around a page's entities.
+type bounds struct{ low, high [3]float32 }
+
+func boundsOf(page *SpacePage) (b bounds) {
+	for axis := range page.Points {
+		low, high := float32(math.MaxFloat32), float32(-math.MaxFloat32)
+		for left := page.Present; left != 0; left &= left - 1 {
+			at := page.Points[axis][bits.TrailingZeros64(left)]
+			if at < low {
+				low = at
+			}
+			if at > high {
+				high = at
+			}
+		}
+		b.low[axis], b.high[axis] = low, high
+	}
+	return b
+}
+
+// MayReach reports whether a page may hold an entity within radius of center.
+// It is much cheaper than testing the page.
+func (s *Space) MayReach(number int, center Vec3, radius float32) bool {
+	const roundingRoom = 1.001
+	b := &s.bounds[number]
+	var squared float32
+	for axis, at := range center.Array() {
+		if gap := b.low[axis] - at; gap > 0 {
+			squared += gap * gap
+		} else if gap = at - b.high[axis]; gap > 0 {
+			squared += gap * gap
+		}
+	}
+	return squared <= radius*radius*roundingRoom
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/wire"
 )
 
 type Flat struct{ At [2]float64 }
@@ -140,7 +141,7 @@ func TestSpatialQueriesTakeAnyNumber(t *testing.T) {
 	}
 	assert.Zero(t, space.Nearest(ecs.Vec3{Y: nan}, 5, nil))
 	hit, distance := space.Cast(ecs.Ray{Origin: ecs.Vec3{X: -10}, Direction: ecs.Vec3{X: 3}, Length: infinity, Radius: 0.5}, nil)
-	assert.Equal(t, w.Raw().At(0), hit)
+	assert.Equal(t, w.Raw().At(wire.PageSize), hit)
 	assert.InDelta(t, 9.5, distance, 1e-6)
 }
 

@@ -35,7 +35,7 @@ type World struct {
 	deferred      []change
 	deferredData  []byte
 	checkedTables int
-	spaces        []*Space // by component
+	spaces        []*Space
 }
 
 // NewWorld starts a match: it makes an empty world and runs the game's [OnStart] hooks.
@@ -50,7 +50,7 @@ func NewWorld(game *Game, settings Settings) *World {
 // NewEmptyWorld is [NewWorld] without the hooks, for a world that mirrors another.
 func NewEmptyWorld(game *Game, settings Settings) *World {
 	settings.Seats = min(cmp.Or(max(settings.Seats, 0), defaultSeats), MaxSeats)
-	w := &World{game: game, settings: settings, spaces: make([]*Space, len(game.components))}
+	w := &World{game: game, settings: settings}
 	sizes := make([]int, len(game.components))
 	for id, c := range game.components {
 		sizes[id] = c.Plan.Size

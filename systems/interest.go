@@ -24,7 +24,10 @@ func Interest[P any](rings ...Ring) ecs.Option {
 	return func(g *ecs.Game) error {
 		ecs.Extension[interest.Rules](g).Spatial = true
 		return rule[P](func(rules *interest.Rules, position *ecs.ComponentInfo, rates ecs.Rates) error {
-			return rules.SetPosition(position, rings, rates)
+			if err := rules.SetPosition(position, rings, rates); err != nil {
+				return err
+			}
+			return g.Cluster(position, rings[len(rings)-1].Radius/2)
 		})(g)
 	}
 }

@@ -30,6 +30,10 @@ func (e Entity) Index() uint32 { return uint32(e) }
 // Generation tells the holders of one index apart. The first is 1.
 func (e Entity) Generation() uint32 { return uint32(e >> 32) }
 
+// Local reports whether the entity is a client's prediction of a spawn, which
+// the server has yet to name. Page 0 is set aside for those.
+func (e Entity) Local() bool { return e != 0 && e.Index() < PageSize }
+
 // Page returns the entity's page, and its slot in that page.
 func (e Entity) Page() (page, slot int) {
 	return int(e.Index() / PageSize), int(e.Index() % PageSize)

@@ -68,9 +68,6 @@ func (r *Rules) SetPosition(position *ecs.ComponentInfo, rings []Ring, rates ecs
 	if r.position != nil {
 		return errors.New("a game has one Interest; use InterestOf for a kind of entity")
 	}
-	if _, err = position.Axes(); err != nil {
-		return err
-	}
 	r.position = position
 	r.usual, err = newKind(position, rings, rates)
 	return err

@@ -10,10 +10,6 @@ import (
 	"github.com/tickwire/tickwire/wire/simd"
 )
 
-// minSweep is how many motionless pages a moving viewer rechecks in a frame, at
-// least. A world no larger than that is exact in every frame.
-const minSweep = 16
-
 // View is what one seat sees. The zero View, given a Seat, has seen nothing yet.
 type View struct {
 	Seat *ecs.Seat
@@ -24,8 +20,7 @@ type View struct {
 	hasEye bool
 	pages  sparse.Table[seen]
 
-	sweep   sparse.Rotor
-	unswept int // the motionless pages still to recheck since the eye last moved
+	sweep sweep
 }
 
 // seen is a view's memory of one page.
@@ -56,7 +51,8 @@ func (p *Pass) Look(v *View, also *bitset.BitSet) []Sight {
 	p.sights = p.sights[:0]
 	for i, word := range p.work.Words() {
 		for ; word != 0; word &= word - 1 {
-			p.lookAt(v, 64*i+bits.TrailingZeros64(word), anew)
+			number := uint(64*i + bits.TrailingZeros64(word))
+			p.lookAt(v, int(number), anew, anew || p.hot.Test(number) || also.Test(number))
 		}
 	}
 	if len(p.rules.Leaders) > 0 {
@@ -68,10 +64,11 @@ func (p *Pass) Look(v *View, also *bitset.BitSet) []Sight {
 }
 
 func (p *Pass) choosePages(v *View, anew bool) {
-	moved := p.aim(v)
+	p.aim(v)
 	p.work.ClearAll()
 	if anew {
 		p.work.FlipRange(0, uint(len(p.frame.Pages)))
+		v.sweep = sweep{from: v.eye}
 		return
 	}
 	p.nearby.ClearAll().InPlaceUnion(&v.pages.Pages)
@@ -82,44 +79,29 @@ func (p *Pass) choosePages(v *View, anew bool) {
 	p.work.InPlaceUnion(&p.hot)
 	p.work.InPlaceIntersection(&p.nearby)
 	p.work.InPlaceUnion(&p.regrouped)
-	if moved > 0 || v.unswept > 0 {
-		p.sweep(v, moved)
+	if v.sweep.moved || v.sweep.left > 0 {
+		p.sweep(v)
 	}
 }
 
-// aim puts the eye at the seat's viewpoint and returns how far it moved. Without
-// a viewpoint the eye stays, so that a dead player still sees where it fell.
-func (p *Pass) aim(v *View) (moved float32) {
+// aim puts the eye at the seat's viewpoint. Without a viewpoint the eye stays,
+// so that a dead player still sees where it fell.
+func (p *Pass) aim(v *View) {
 	if p.space == nil {
-		return 0
+		return
 	}
 	eye, ok := p.space.Position(v.Seat.Viewpoint())
-	if moved = eye.Sub(v.eye).Len(); !ok || moved != moved {
-		return 0
+	if length := eye.Len(); !ok || length != length || v.hasEye && eye == v.eye {
+		return
 	}
 	if !v.hasEye {
-		moved = p.slack
+		v.sweep.progress = -1 // nothing has been seen from anywhere
 	}
-	v.eye, v.hasEye = eye, true
-	return moved
+	v.eye, v.hasEye, v.sweep.moved = eye, true, true
 }
 
-// sweep adds a share of the nearby pages in which nothing moved: enough that
-// all are rechecked by the time the eye has crossed a ring's hysteresis.
-func (p *Pass) sweep(v *View, moved float32) {
-	p.nearby.InPlaceDifference(&p.work)
-	cold := int(p.nearby.Count())
-	if moved > 0 {
-		v.unswept = cold
-	}
-	share := min(cold, max(minSweep, int(float32(cold)*min(moved/p.slack, 1))))
-	for range share {
-		p.work.Set(v.sweep.Next(&p.nearby))
-	}
-	v.unswept -= max(share, minSweep)
-}
-
-func (p *Pass) lookAt(v *View, number int, anew bool) {
+// lookAt adds a page's sight if it is needed, or if the view of it has changed.
+func (p *Pass) lookAt(v *View, number int, anew, needed bool) {
 	page, rules := p.frame.Pages[number], &p.pages[number]
 	if page == nil {
 		return
@@ -133,6 +115,7 @@ func (p *Pass) lookAt(v *View, number int, anew bool) {
 		s.regroup(v, page)
 	}
 
+	was := s.inView
 	s.inView, s.due = s.owned|rules.unplaced, s.owned|rules.unplaced
 	var within [maxRings]uint64
 	for _, group := range rules.placed {
@@ -142,6 +125,12 @@ func (p *Pass) lookAt(v *View, number int, anew bool) {
 	s.inView |= rules.always | rules.toTeam&s.teamed
 	s.inView = p.filter(v, number, s.inView&^rules.following, s.owned)
 
+	if !needed && s.inView == was {
+		if kept != nil {
+			*kept = s
+		}
+		return
+	}
 	switch {
 	case s.inView|s.teamed|rules.following == 0:
 		v.pages.Delete(number)

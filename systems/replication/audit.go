@@ -5,7 +5,6 @@ import (
 
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/systems/stream"
-	"github.com/tickwire/tickwire/wire"
 	"github.com/tickwire/tickwire/wire/codec"
 )
 
@@ -42,7 +41,7 @@ func (s *Sender) writeAudit(number int, l *ledger, age int) bool {
 	slots, page := *l.heldAt(age), s.frames.At(l.dated - uint64(age)).Pages[number]
 	var sum uint32
 	for audience := range ecs.Audiences {
-		sum += checksum(page, s.encoder.layers, audience, slots&l.slotsOf(audience))
+		sum += checksum(page, s.encoder.layers[audience], slots&l.slotsOf(audience))
 	}
 	start := s.out.Len()
 	writePage(&s.out.Writer, stream.Audit, number)
@@ -54,14 +53,14 @@ func (s *Sender) writeAudit(number int, l *ledger, age int) bool {
 	return true
 }
 
-func checksum(page *ecs.Page, layers []ecs.Layer, audience ecs.Audience, slots uint64) (total uint32) {
+func checksum(page *ecs.Page, layers []layer, slots uint64) (total uint32) {
 	for ; slots != 0; slots &= slots - 1 {
 		slot := bits.TrailingZeros64(slots)
 		sum := checksumSeed(slot, uint32(page.Generations[slot]))
-		for i := range layers {
-			if layers[i].For[audience] && page.Has[layers[i].Component]>>slot&1 != 0 {
-				for lane := range page.Layers[i] {
-					sum = mix(sum, page.Layers[i][lane][slot])
+		for _, layer := range layers {
+			if page.Has[layer.component]>>slot&1 != 0 {
+				for lane := range layer.lanes {
+					sum = mix(sum, page.Layers[layer.index][lane][slot])
 				}
 			}
 		}
@@ -72,16 +71,17 @@ func checksum(page *ecs.Page, layers []ecs.Layer, audience ecs.Audience, slots u
 
 // ReadAudit checks the mirror against a section that follows its tag.
 func (m *Mirror) ReadAudit(r *codec.Reader, frame uint64) error {
-	page, age := r.Gamma(), uint64(r.Gamma())
+	page, ok := readPage(r)
+	age := uint64(r.Gamma())
 	slots := r.Bits(32) | r.Bits(32)<<32
 	expected := uint32(r.Bits(checksumBits))
-	if r.Err() != nil || page >= wire.MaxPages || age > frame {
+	if r.Err() != nil || !ok || age > frame {
 		return stream.ErrMalformed
 	}
 	var total uint32
 	for ; slots != 0; slots &= slots - 1 {
 		slot := bits.TrailingZeros64(slots)
-		t := m.find(int(page), slot)
+		t := m.find(page, slot)
 		sample := t.before(frame-age, t.len())
 		if sample < 0 {
 			return m.lacking(frame)

@@ -13,12 +13,19 @@ import (
 // encoder encodes each record of a frame at most once, for all who need it.
 type encoder struct {
 	frames *ecs.Frames
-	layers []ecs.Layer
+	layers [ecs.Audiences][]layer
 
 	index map[uint64]*records
 	pool  []*records // the first len(index) are in use
 	arena []byte     // every record's bits
 	parts []part
+}
+
+// layer is what encoding needs of an [ecs.Layer].
+type layer struct {
+	index     int
+	component ecs.ComponentID
+	lanes     []codec.Lane
 }
 
 // records is the encoded entities of one page in one form.
@@ -44,7 +51,15 @@ type part struct {
 }
 
 func newEncoder(frames *ecs.Frames) encoder {
-	return encoder{frames: frames, layers: frames.World().Game().Layers(), index: map[uint64]*records{}}
+	e := encoder{frames: frames, index: map[uint64]*records{}}
+	for i, l := range frames.World().Game().Layers() {
+		for audience, gets := range l.For {
+			if gets {
+				e.layers[audience] = append(e.layers[audience], layer{i, l.Component, l.Plan.Lanes})
+			}
+		}
+	}
+	return e
 }
 
 func (e *encoder) reset() {
@@ -87,7 +102,7 @@ func (e *encoder) encode(r *records, number int, f form, slots uint64) {
 		w.Gamma(uint32(slot - next))
 		start := w.Len()
 		if f.full() {
-			e.full(&w, page, slot)
+			e.full(&w, page, f.audience, slot)
 		} else {
 			e.delta(&w, &predictor, slot)
 		}
@@ -101,8 +116,7 @@ func (e *encoder) encode(r *records, number int, f form, slots uint64) {
 	e.arena = e.arena[:used+len(w.Bytes())]
 }
 
-// findParts lists the audience's layers: for full state all of them, since the
-// record says which the entity has; for a delta those that these slots have.
+// findParts lists the audience's layers that any of these slots has.
 func (e *encoder) findParts(number int, page *ecs.Page, f form, slots uint64) {
 	e.parts = e.parts[:0]
 	bases := [3]*ecs.Page{page, page, page}
@@ -113,20 +127,22 @@ func (e *encoder) findParts(number int, page *ecs.Page, f form, slots uint64) {
 			bases[i] = bases[i-1]
 		}
 	}
-	for i := range e.layers {
-		layer := &e.layers[i]
-		has := page.Has[layer.Component] & slots
-		if layer.For[f.audience] && (f.full() || has != 0 && page.Layers[i] != nil) {
+	for _, layer := range e.layers[f.audience] {
+		if has, i := page.Has[layer.component]&slots, layer.index; has != 0 && len(layer.lanes) > 0 {
 			base := [3][]wire.Row{bases[0].Layers[i], bases[1].Layers[i], bases[2].Layers[i]}
-			e.parts = append(e.parts, part{has, layer.Plan.Lanes, page.Layers[i], base})
+			e.parts = append(e.parts, part{has, layer.lanes, page.Layers[i], base})
 		}
 	}
 }
 
-func (e *encoder) full(w *codec.Writer, page *ecs.Page, slot int) {
+func (e *encoder) full(w *codec.Writer, page *ecs.Page, audience ecs.Audience, slot int) {
 	w.Gamma(uint32(page.Generations[slot]))
-	for i := range e.parts {
-		w.Bits(e.parts[i].has>>slot&1, 1)
+	for layers := range slices.Chunk(e.layers[audience], 56) {
+		var shape uint64
+		for i := range layers {
+			shape |= page.Has[layers[i].component] >> slot & 1 << i
+		}
+		w.Bits(shape, uint(len(layers)))
 	}
 	for i := range e.parts {
 		if p := &e.parts[i]; p.has>>slot&1 != 0 {

@@ -72,7 +72,12 @@ func readForm(r *codec.Reader) (f form, ok bool) {
 
 func writePage(w *codec.Writer, tag stream.Tag, page int) {
 	stream.WriteTag(w, tag)
-	w.Gamma(uint32(page))
+	w.Gamma(uint32(page - 1)) // page 0 is the client's own
+}
+
+func readPage(r *codec.Reader) (page int, ok bool) {
+	page = int(min(r.Gamma(), wire.MaxPages)) + 1
+	return page, page < wire.MaxPages
 }
 
 // A list of slots is its length, then the gap before each slot. Half of all lists have one.

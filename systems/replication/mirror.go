@@ -81,9 +81,9 @@ func (m *Mirror) Changed(visit func(*Track) (keep bool)) {
 
 // ReadRecords reads a section that follows its tag.
 func (m *Mirror) ReadRecords(r *codec.Reader, frame uint64) error {
-	page := r.Gamma()
+	page, pageOK := readPage(r)
 	f, ok := readForm(r)
-	if !ok || page >= wire.MaxPages || uint64(slices.Max(f.ages[:])) > frame {
+	if !ok || !pageOK || uint64(slices.Max(f.ages[:])) > frame {
 		return stream.ErrMalformed
 	}
 	var predictor codec.Predictor
@@ -96,9 +96,9 @@ func (m *Mirror) ReadRecords(r *codec.Reader, frame uint64) error {
 		}
 		var err error
 		if f.full() {
-			err = m.readFull(r, frame, int(page), slot, f.audience)
+			err = m.readFull(r, frame, page, slot, f.audience)
 		} else {
-			err = m.readDelta(r, frame, m.find(int(page), slot), f.ages, &predictor)
+			err = m.readDelta(r, frame, m.find(page, slot), f.ages, &predictor)
 		}
 		if err != nil {
 			return err
@@ -170,13 +170,13 @@ func (m *Mirror) lacking(frame uint64) error {
 // ReadRemovals reads a section that follows its tag. A record of the same
 // frame outranks a removal, since it is of the index's next holder.
 func (m *Mirror) ReadRemovals(r *codec.Reader, frame uint64) error {
-	page := r.Gamma()
+	page, pageOK := readPage(r)
 	for count, slot := readCount(r), -1; count > 0; count-- {
 		var ok bool
-		if slot, ok = readSlot(r, slot); !ok || page >= wire.MaxPages || r.Err() != nil {
+		if slot, ok = readSlot(r, slot); !ok || !pageOK || r.Err() != nil {
 			return stream.ErrMalformed
 		}
-		t := m.ensure(int(page), slot)
+		t := m.ensure(page, slot)
 		t.removed = max(t.removed, frame)
 		m.ended = append(m.ended, ending{t.index, m.newest})
 		m.list(t)

@@ -12,13 +12,16 @@ import (
 // minContenders is how many overdue entities of unchanging pages compete in a
 // frame. Taking turns keeps the cost of a long backlog, such as a join to a huge
 // world, in proportion to what can be sent.
-const minContenders = 256
+const minContenders = 128
+
+// impatience compounds priority each frame, so that even the least urgent entity waits seconds, not minutes.
+const impatience = 1.02
 
 // owedPages returns the pages that need a look though nothing in them may have changed.
 func (s *Sender) owedPages() *bitset.BitSet {
 	v := s.viewer
 	s.pages.ClearAll().InPlaceUnion(&v.waiting)
-	places := max(minContenders, 2*s.out.Credit()/v.recordBits)
+	places := max(minContenders, s.out.Credit()/v.recordBits)
 	for i := range v.backlog {
 		// Each backlog gets one page at least, so that the near one cannot starve the other.
 		for left := v.backlog[i].Count(); left > 0; left-- {
@@ -70,7 +73,7 @@ func (s *Sender) accumulate(o offer, census *[math.MaxUint8 + 1]int32) {
 	}
 	for left := o.wanted; left != 0; left &= left - 1 {
 		slot := bits.TrailingZeros64(left)
-		l.priority[slot] = l.priority[slot]*float32(l.overdue>>slot&1) + urgency[slot]
+		l.priority[slot] = l.priority[slot]*(impatience*float32(l.overdue>>slot&1)) + urgency[slot]
 		census[grade(l.priority[slot])]++
 	}
 }

@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"math"
 	"math/bits"
 	"time"
 
@@ -72,12 +73,15 @@ func (s *Sender) Send(now time.Duration, v *Viewer, out *stream.Outbox) {
 	for i := range s.offers {
 		s.sendRemovals(s.offers[i].page)
 	}
-	if affordable := out.Credit() / v.recordBits; wanted > affordable {
+	if affordable := min(out.Credit()/v.recordBits, v.fitted); wanted > affordable {
 		s.sendByPriority(affordable)
 	} else {
 		for i := range s.offers {
 			s.sendRecords(&s.offers[i], s.offers[i].wanted)
 		}
+	}
+	if v.fitted = math.MaxInt; out.Credit() <= 0 {
+		v.fitted = s.records
 	}
 
 	for _, o := range s.offers {

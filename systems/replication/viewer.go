@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"math"
 	"time"
 
 	"github.com/bits-and-blooms/bitset"
@@ -40,6 +41,7 @@ type Viewer struct {
 	auditor    sparse.Rotor
 	auditDue   bool
 	recordBits int // a running mean
+	fitted     int // the records in the last snapshot, if it used up the budget
 }
 
 // delivery is the records or removals of one page in one packet.
@@ -51,7 +53,7 @@ type delivery struct {
 
 // NewViewer returns the record for a client that holds nothing yet.
 func NewViewer(now time.Duration, seat *ecs.Seat, conn *transport.Conn) *Viewer {
-	return &Viewer{view: interest.View{Seat: seat}, conn: conn, ackedAt: now, recordBits: firstRecordBits}
+	return &Viewer{view: interest.View{Seat: seat}, conn: conn, ackedAt: now, recordBits: firstRecordBits, fitted: math.MaxInt}
 }
 
 // Resync sends the client's whole view again in full. It heeds one call a

@@ -2,6 +2,8 @@ package store
 
 import (
 	"errors"
+	"maps"
+	"math/bits"
 	"slices"
 
 	"github.com/tickwire/tickwire/wire"
@@ -18,8 +20,9 @@ type Layout struct {
 type TableLayout struct {
 	Mask    Mask
 	Indexes []uint32 // by row
-	// Pages lists the pages that serve the table: the full ones, then its free list.
-	Pages []uint32
+	// Pages lists the pages that serve the table: the full ones, then each
+	// region's free list. Regions holds the region of each.
+	Pages, Regions []uint32
 }
 
 // ErrLayout reports a layout that no store could have had.
@@ -33,8 +36,8 @@ func (s *Store) Layout() Layout {
 	}
 	fullPages := map[*Table][]uint32{}
 	for number, p := range s.pages {
-		if ^p.taken == 0 {
-			fullPages[p.home] = append(fullPages[p.home], uint32(number))
+		if ^p.taken == 0 && p.home != nil {
+			fullPages[p.home.table] = append(fullPages[p.home.table], uint32(number))
 		}
 	}
 	for _, t := range s.tables {
@@ -42,8 +45,13 @@ func (s *Store) Layout() Layout {
 		for row, e := range t.Entities {
 			table.Indexes[row] = e.Index()
 		}
-		for _, number := range t.openPages {
-			table.Pages = append(table.Pages, uint32(number))
+		for _, region := range append(slices.Sorted(maps.Keys(t.regions)), 0) {
+			for _, number := range t.district(region).open {
+				table.Pages = append(table.Pages, uint32(number))
+			}
+		}
+		for _, number := range table.Pages {
+			table.Regions = append(table.Regions, s.pages[number].home.region)
 		}
 		layout.Tables = append(layout.Tables, table)
 	}
@@ -73,18 +81,28 @@ func (s *Store) Rebuild(layout Layout) error {
 			s.Insert(wire.NewEntity(index, s.slots[index].generation), t)
 		}
 	}
+	return s.rebuildDistricts(layout)
+}
+
+func (s *Store) rebuildDistricts(layout Layout) error {
 	for _, table := range layout.Tables {
 		t := s.TableOf(table.Mask)
-		for _, number := range table.Pages {
-			if uint(number) >= uint(len(s.pages)) || s.pages[number].home != nil {
+		for i, number := range table.Pages {
+			if i >= len(table.Regions) || number == 0 || uint(number) >= uint(len(s.pages)) || s.pages[number].home != nil {
 				return ErrLayout
 			}
-			s.pages[number].home = t
-			t.openPages = append(t.openPages, int(number))
+			p := &s.pages[number]
+			p.home = t.district(table.Regions[i])
+			t.dealt += bits.OnesCount64(p.taken)
+			if ^p.taken != 0 {
+				p.home.open = append(p.home.open, int(number))
+			}
 		}
 	}
-	for _, t := range s.tables {
-		t.openPages = slices.DeleteFunc(t.openPages, func(number int) bool { return ^s.pages[number].taken == 0 })
+	for number, p := range s.pages {
+		if number > 0 && p.home == nil && p.taken == 0 {
+			s.spare.Set(uint(number))
+		}
 	}
 	return nil
 }

@@ -76,6 +76,16 @@ func (s *Store) Census(page int, has []uint64) (alive uint64) {
 	return alive
 }
 
+// Matching returns the slots of a page whose entities have all of with and none of without.
+func (s *Store) Matching(page int, with, without *Mask) (matching uint64) {
+	for i, at := range s.slots[page*wire.PageSize:][:wire.PageSize] {
+		if at.table != nil && at.table.Mask.Matches(with, without) {
+			matching |= 1 << i
+		}
+	}
+	return matching
+}
+
 // Gather copies one component of a page's entities into values, by slot, and
 // returns the slots that have it. Other slots are left as they are.
 func (s *Store) Gather(id ID, page int, values []byte) (present uint64) {

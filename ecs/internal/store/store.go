@@ -3,10 +3,9 @@
 package store
 
 import (
-	"fmt"
-	"math/bits"
-	"slices"
 	"unsafe"
+
+	"github.com/bits-and-blooms/bitset"
 
 	"github.com/tickwire/tickwire/wire"
 )
@@ -24,6 +23,7 @@ type Store struct {
 	byMask map[Mask]*Table
 	slots  []slot
 	pages  []page
+	spare  bitset.BitSet // empty pages that serve no district
 
 	// epoch stamps everything that may have been written. See [Store.Touched].
 	epoch   uint64
@@ -35,14 +35,6 @@ type slot struct {
 	table      *Table // nil unless alive
 	row        uint32
 	generation uint32
-}
-
-// page deals out 64 consecutive indexes. Each page serves the spawns of one
-// table, so that entities of a kind are neighbours in every per-page pass.
-type page struct {
-	home     *Table
-	taken    uint64
-	reshaped uint64 // the epoch of the last spawn, removal or change of table
 }
 
 // New returns an empty store for components of these sizes.
@@ -89,51 +81,6 @@ func (s *Store) At(index int) wire.Entity {
 	return wire.NewEntity(uint32(index), s.slots[index].generation)
 }
 
-// Reserve picks the id of an entity that [Store.Insert] will put in home.
-// It panics when the world is full.
-func (s *Store) Reserve(home *Table) wire.Entity {
-	if len(home.openPages) == 0 {
-		home = s.openPage(home)
-	}
-	number := home.openPages[len(home.openPages)-1]
-	p := &s.pages[number]
-	free := bits.TrailingZeros64(^p.taken)
-	if p.taken |= 1 << free; ^p.taken == 0 {
-		home.openPages = home.openPages[:len(home.openPages)-1]
-	}
-	index := number*wire.PageSize + free
-	s.slots[index].generation = max(s.slots[index].generation+1, 1)
-	return wire.NewEntity(uint32(index), s.slots[index].generation)
-}
-
-// openPage gives home a new page. When none is left, it returns another table that has room.
-func (s *Store) openPage(home *Table) *Table {
-	if len(s.pages) < wire.MaxPages {
-		home.openPages = append(home.openPages, len(s.pages))
-		s.growTo(len(s.pages) + 1)
-		s.pages[len(s.pages)-1].home = home
-		return home
-	}
-	for _, t := range s.tables {
-		if len(t.openPages) > 0 {
-			return t
-		}
-	}
-	panic(fmt.Sprintf("ecs: a world holds at most %d entities", wire.MaxEntities))
-}
-
-// Claim reserves an id that another store chose, ending the index's present holder.
-func (s *Store) Claim(e wire.Entity) {
-	number, free := e.Page()
-	s.growTo(number + 1)
-	s.Remove(s.At(int(e.Index())))
-	p := &s.pages[number]
-	if p.taken |= 1 << free; ^p.taken == 0 && p.home != nil {
-		p.home.openPages = slices.DeleteFunc(p.home.openPages, func(open int) bool { return open == number })
-	}
-	s.slots[e.Index()].generation = e.Generation()
-}
-
 func (s *Store) growTo(pages int) {
 	added := pages - len(s.pages)
 	if added <= 0 {
@@ -177,13 +124,7 @@ func (s *Store) Remove(e wire.Entity) {
 	}
 	s.vacate(t, row)
 	s.slots[e.Index()].table = nil
-	number, freed := e.Page()
-	p := &s.pages[number]
-	if ^p.taken == 0 && p.home != nil {
-		p.home.openPages = append(p.home.openPages, number)
-	}
-	p.taken &^= 1 << freed
-	p.reshaped = s.epoch
+	s.release(e)
 }
 
 // vacate fills a row with the table's last.

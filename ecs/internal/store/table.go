@@ -27,9 +27,12 @@ type Table struct {
 	Components []ID
 	Entities   []wire.Entity
 
-	sized     []ID     // the components that hold data
-	columns   []column // by ID
-	openPages []int    // the pages that serve this table and have a free index
+	sized   []ID     // the components that hold data
+	columns []column // by ID
+
+	anywhere district
+	regions  map[uint32]*district
+	dealt    int // the ids that its districts have dealt out and not got back
 
 	// bases is nil for the components that the table lacks. As an array, it takes any ID unchecked.
 	bases [MaxComponents]unsafe.Pointer
@@ -60,6 +63,7 @@ func (s *Store) TableOf(mask Mask) *Table {
 			}
 		}
 	}
+	t.anywhere.table = t
 	s.tables, s.byMask[mask] = append(s.tables, t), t
 	return t
 }
