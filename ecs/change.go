@@ -9,6 +9,9 @@ import (
 	"github.com/tickwire/tickwire/wire"
 )
 
+// usualChanges is how many changes a system can defer before the list must grow.
+const usualChanges = 128
+
 // change is a structural change that waits for the running system to end.
 type change struct {
 	verb      verb

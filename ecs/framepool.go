@@ -1,18 +1,31 @@
 package ecs
 
-import "github.com/tickwire/tickwire/wire"
+import (
+	"slices"
 
-// recycler is a free list of things that frames share.
+	"github.com/tickwire/tickwire/wire"
+)
+
+// minBatch covers a few pages that change in every frame.
+const minBatch = 4 * FrameRing
+
+// recycler is a free list of things that frames share. It grows by large
+// steps, so that it soon stops.
 type recycler[T any] struct {
-	create func() T
-	free   []T
-	// retired lists, by frame, the things that only earlier frames use.
-	retired [FrameRing][]T
+	create  func(batch []T)
+	created int
+	free    []T
+	// retired lists the things that only frames before theirs use, oldest first.
+	retired []T
+	counts  [FrameRing]int // of retired, by frame
 }
 
 func (r *recycler[T]) get() T {
 	if len(r.free) == 0 {
-		return r.create()
+		batch := max(r.created/2, minBatch)
+		r.created += batch
+		r.free, r.retired = make([]T, batch, r.created), slices.Grow(r.retired, r.created)
+		r.create(r.free)
 	}
 	item := r.free[len(r.free)-1]
 	r.free = r.free[:len(r.free)-1]
@@ -22,13 +35,21 @@ func (r *recycler[T]) get() T {
 func (r *recycler[T]) put(item T) { r.free = append(r.free, item) }
 
 func (r *recycler[T]) retire(frame uint64, item T) {
-	r.retired[frame%FrameRing] = append(r.retired[frame%FrameRing], item)
+	r.retired = append(r.retired, item)
+	r.counts[frame%FrameRing]++
 }
 
 // reclaim frees what was retired one turn of the ring before this frame.
 func (r *recycler[T]) reclaim(frame uint64) {
-	retired := &r.retired[frame%FrameRing]
-	r.free, *retired = append(r.free, *retired...), (*retired)[:0]
+	count := &r.counts[frame%FrameRing]
+	r.free = append(r.free, r.retired[:*count]...)
+	r.retired, *count = slices.Delete(r.retired, 0, *count), 0
+}
+
+// carve splits one allocation into n slices of a size.
+func carve[T any](n, size int) func(i int) []T {
+	slab := make([]T, n*size)
+	return func(i int) []T { return slab[i*size:][:size:size] }
 }
 
 // framePool recycles the parts of frames, so that a steady capture allocates nothing.
@@ -41,14 +62,28 @@ type framePool struct {
 
 func newFramePool(g *Game) framePool {
 	p := framePool{rows: make([]recycler[[]wire.Row], len(g.layers))}
-	p.pages.create = func() *Page {
-		return &Page{Has: make([]uint64, len(g.components)), Layers: make([][]wire.Row, len(g.layers))}
+	p.pages.create = func(batch []*Page) {
+		pages := make([]Page, len(batch))
+		has, layers := carve[uint64](len(batch), len(g.components)), carve[[]wire.Row](len(batch), len(g.layers))
+		for i := range batch {
+			pages[i].Has, pages[i].Layers, batch[i] = has(i), layers(i), &pages[i]
+		}
 	}
-	p.rosters.create = func() *Roster { return new(Roster) }
-	for i, layer := range g.layers {
-		p.rows[i].create = func() []wire.Row { return make([]wire.Row, len(layer.Plan.Lanes)) }
+	p.rosters.create = func(batch []*Roster) {
+		rosters := make([]Roster, len(batch))
+		for i := range batch {
+			batch[i] = &rosters[i]
+		}
 	}
-	p.blank = p.pages.create()
+	for index, layer := range g.layers {
+		p.rows[index].create = func(batch [][]wire.Row) {
+			rows := carve[wire.Row](len(batch), len(layer.Plan.Lanes))
+			for i := range batch {
+				batch[i] = rows(i)
+			}
+		}
+	}
+	p.blank = p.pages.get()
 	p.blank.Roster = new(Roster)
 	return p
 }

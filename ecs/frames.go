@@ -35,6 +35,11 @@ type Frames struct {
 func NewFrames(w *World) *Frames {
 	f := &Frames{world: w, touched: make([]bitset.BitSet, len(w.game.components)), pool: newFramePool(w.game)}
 	f.newest = &f.ring[0]
+	const usualPages = 16
+	pages := carve[*Page](FrameRing, usualPages)
+	for i := range f.ring {
+		f.ring[i].Pages = pages(i)[:0]
+	}
 	largest := 0
 	for _, layer := range w.game.layers {
 		largest = max(largest, layer.Plan.Size)

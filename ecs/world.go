@@ -56,6 +56,7 @@ func NewEmptyWorld(game *Game, settings Settings) *World {
 		sizes[id] = c.Plan.Size
 	}
 	w.store = *store.New(sizes)
+	w.deferred, w.deferredData = make([]change, 0, usualChanges), make([]byte, 0, 16*usualChanges)
 	w.pcg.Seed(settings.Seed, ^settings.Seed)
 	w.rand = rand.New(&w.pcg)
 	for _, r := range game.resources {

@@ -44,7 +44,7 @@ func (s *Session) admit(now time.Duration, playerID string, conn *transport.Conn
 		}
 	}
 	p = &player{
-		session: s, seat: seat, peer: stream.NewPeer(s.game, conn),
+		session: s, seat: seat, toldIn: make([]uint64, 0, 16), peer: stream.NewPeer(s.game, conn),
 		inputs: input.NewBuffer(s.game, &s.stats.Inputs), viewer: replication.NewViewer(now, seat, conn),
 	}
 	s.players, s.byID[playerID] = append(s.players, p), p

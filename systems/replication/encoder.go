@@ -10,6 +10,9 @@ import (
 	"github.com/tickwire/tickwire/wire/transport"
 )
 
+// usualForms is how many sets of records a frame can have before the encoder must grow.
+const usualForms = 384
+
 // encoder encodes each record of a frame at most once, for all who need it.
 type encoder struct {
 	frames *ecs.Frames
@@ -51,7 +54,7 @@ type part struct {
 }
 
 func newEncoder(frames *ecs.Frames) encoder {
-	e := encoder{frames: frames, index: map[uint64]*records{}}
+	e := encoder{frames: frames, index: make(map[uint64]*records, usualForms)}
 	for i, l := range frames.World().Game().Layers() {
 		for audience, gets := range l.For {
 			if gets {
@@ -73,7 +76,10 @@ func (e *encoder) records(page int, f form, slots uint64) *records {
 	r := e.index[key]
 	if r == nil {
 		if len(e.index) == len(e.pool) {
-			e.pool = append(e.pool, new(records))
+			batch := make([]records, max(len(e.pool)/2, usualForms))
+			for i := range batch {
+				e.pool = append(e.pool, &batch[i])
+			}
 		}
 		r = e.pool[len(e.index)]
 		r.encoded, r.longest = 0, 0

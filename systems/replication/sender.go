@@ -10,6 +10,7 @@ import (
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/systems/interest"
 	"github.com/tickwire/tickwire/systems/stream"
+	"github.com/tickwire/tickwire/wire"
 )
 
 // Sender is the replication pass of one session.
@@ -50,7 +51,7 @@ type offer struct {
 
 // NewSender returns the replication pass for a world's frames.
 func NewSender(frames *ecs.Frames) *Sender {
-	return &Sender{frames: frames, interest: interest.NewPass(frames), encoder: newEncoder(frames)}
+	return &Sender{frames: frames, interest: interest.NewPass(frames), encoder: newEncoder(frames), cohorts: make([]cohort, 0, wire.PageSize)}
 }
 
 // Prepare takes in the newest frame. It must be called once for each, and then

@@ -1,9 +1,16 @@
 package stream
 
-import "github.com/tickwire/tickwire/wire/transport"
+import (
+	"slices"
 
-// maxFlight bounds what is remembered for a client that acknowledges nothing.
-const maxFlight = 1 << 13
+	"github.com/tickwire/tickwire/wire/transport"
+)
+
+const (
+	minFlight = 192
+	// maxFlight bounds what is remembered for a client that acknowledges nothing.
+	maxFlight = 1 << 13
+)
 
 // Flight remembers what a pass put in packets whose fate is not yet known.
 type Flight[T any] struct {
@@ -18,8 +25,9 @@ type carried[T any] struct {
 
 // Add notes that the packet numbered seq carries an item.
 func (f *Flight[T]) Add(seq uint64, item T) {
-	if len(f.items) == cap(f.items) && f.head >= len(f.items)/2 {
+	if len(f.items) == cap(f.items) {
 		f.items, f.head = f.items[:copy(f.items, f.items[f.head:])], 0
+		f.items = slices.Grow(f.items, max(len(f.items)/2, minFlight-len(f.items)))
 	}
 	f.items = append(f.items, carried[T]{seq, item})
 }

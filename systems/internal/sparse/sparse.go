@@ -3,6 +3,9 @@ package sparse
 
 import "github.com/bits-and-blooms/bitset"
 
+// usualPages is how many pages a viewer can see before its table must grow.
+const usualPages = 6
+
 // Table maps page numbers to values. The zero Table is empty.
 type Table[T any] struct {
 	// Pages is the set of pages that have a value. It is read-only.
@@ -31,6 +34,9 @@ func (t *Table[T]) Ensure(page int) *T {
 
 func (t *Table[T]) add(page int) *T {
 	var zero T
+	if t.values == nil {
+		t.places, t.values, t.free = make([]uint32, 0, 4*usualPages), make([]T, 0, usualPages), make([]uint32, 0, usualPages)
+	}
 	t.places = append(t.places, make([]uint32, max(page+1-len(t.places), 0))...)
 	if last := len(t.free) - 1; last >= 0 {
 		t.places[page], t.free = t.free[last], t.free[:last]
