@@ -22,6 +22,8 @@ type Player struct {
 	// Tap, if set, sees each datagram that the server sends to this player, and
 	// drops it by returning false.
 	Tap func(datagram []byte) (deliver bool)
+	// TapUp is Tap for the datagrams that this player sends.
+	TapUp func(datagram []byte) (deliver bool)
 
 	match    *Match
 	id       string
@@ -111,5 +113,7 @@ type uplink Player
 func (u *uplink) Buffer() []byte { return u.buffer[:0] }
 
 func (u *uplink) Send(_ netip.AddrPort, datagram []byte) {
-	u.up.Send(max(u.now, u.match.now), datagram)
+	if u.TapUp == nil || u.TapUp(datagram) {
+		u.up.Send(max(u.now, u.match.now), datagram)
+	}
 }
