@@ -135,3 +135,15 @@ func TestPredictedReachesItsOwnerExactlyAndOthersInSteps(t *testing.T) {
 		assert.Equal(t, &speed{3.25}, ecs.Get[speed](other.View().World(), body))
 	}
 }
+
+func TestAFormerOwnerOnTheTeamLosesWhatIsOwnerOnly(t *testing.T) {
+	m, p := start(t, secrets())
+	p.Seat().Team = 1
+	e := m.World().Spawn(position{}, hand{1}, tactic{2}, ecs.Team(1), ecs.Owner{Seat: p.Seat().ID()})
+	m.Run(settle)
+	require.Equal(t, [3]uint32{1, 2, 0}, knows(p, e))
+	ecs.Remove[ecs.Owner](m.World(), e)
+	m.Run(250 * time.Millisecond)
+	assert.Equal(t, [3]uint32{0, 2, 0}, knows(p, e))
+	assert.Zero(t, p.Stats().Desyncs)
+}
