@@ -31,6 +31,9 @@ const (
 
 // Spawn creates an entity with these components, passed by value. Inside a
 // query it returns the id at once, and the entity appears when the system ends.
+// In a predicting client it returns zero, and does nothing, unless one of the
+// components is an [Owner].
+//
 // It panics on a type that is not a component or is given twice.
 func (w *World) Spawn(components ...any) Entity {
 	var few [16]ComponentID
@@ -46,13 +49,18 @@ func (w *World) Spawn(components ...any) Entity {
 		ids, t = append(ids, id), w.store.Toggle(t, id)
 	}
 	w.checkNewTables()
-	var region uint32
-	if cluster := &w.game.cluster; t.Crowded() && cluster.axes != nil {
-		if i := slices.Index(ids, cluster.position); i >= 0 {
-			region = cluster.region(boxed(&components[i], w.game.components[cluster.position].Plan.Size))
+	var e Entity
+	switch cluster := &w.game.cluster; {
+	case w.prediction != nil:
+		if e = w.predictSpawn(t); e == 0 {
+			return 0
 		}
+	case t.Crowded() && cluster.axes != nil && t.Mask.Has(cluster.position):
+		position := &components[slices.Index(ids, cluster.position)]
+		e = w.store.Reserve(t, cluster.region(boxed(position, w.game.components[cluster.position].Plan.Size)))
+	default:
+		e = w.store.Reserve(t, 0)
 	}
-	e := w.store.Reserve(t, region)
 	if w.deferring() {
 		w.deferred = append(w.deferred, change{verb: spawn, entity: e, table: t})
 		for i, id := range ids {

@@ -27,8 +27,14 @@ const (
 	TeamOnly
 	// ServerOnly never sends a component.
 	ServerOnly
-	// Predicted sends a component to its owner exactly, and to others at its declared steps.
+	// Predicted has the owner's client run the [Shared] systems on a component
+	// ahead of the server. The owner gets it exactly, and others at its declared steps.
 	Predicted
+	// Rewound lets the server look at a component as a player saw it, to judge a shot.
+	Rewound
+	// ClientOwned has the client that controls an entity tell the server a
+	// component's value, which its [Client] systems set. See systems.Casual.
+	ClientOwned
 )
 
 const (
@@ -45,6 +51,9 @@ type ComponentInfo struct {
 	Plan   *wire.Plan
 	Policy Policy
 }
+
+// Ahead reports whether the owner's client simulates the component.
+func (c *ComponentInfo) Ahead() bool { return c.Policy&(Predicted|ClientOwned) != 0 }
 
 // Component declares T as a component. T is pointer-free data, and its `net`
 // tags say how its fields travel; see package wire. A game has at most 254.
@@ -64,6 +73,9 @@ func Component[T any](policies ...Policy) Option {
 			return fmt.Errorf("component %s takes only one of OwnerOnly, TeamOnly and ServerOnly", info.Type)
 		case info.Policy&ServerOnly != 0 && info.Policy != ServerOnly:
 			return fmt.Errorf("component %s is ServerOnly, so no client can predict or see it", info.Type)
+		}
+		if info.Policy&Rewound != 0 && info.Policy&OwnerOnly != 0 {
+			return fmt.Errorf("component %s is OwnerOnly, so no shooter sees it and it cannot be Rewound", info.Type)
 		}
 		var err error
 		if info.Plan, err = wire.NewPlan(info.Type); err != nil {

@@ -24,6 +24,8 @@ type Page struct {
 	Shown [Audiences]uint64
 	// TeamOnly is the slots that have a layer which their team gets and the public does not.
 	TeamOnly uint64
+	// Ahead is the slots that have a component which their owner simulates.
+	Ahead uint64
 	*Roster
 
 	// Frame is the frame in which this version of the page appeared.

@@ -157,12 +157,15 @@ func (f *Frames) regroup(number int, page, old *Page) {
 	page.Changes.Replaced = page.Alive ^ old.Alive | reborn&page.Alive
 	page.Changes.Regrouped = page.Roster != old.Roster || page.Alive != old.Alive || !slices.Equal(page.Has, old.Has)
 
-	page.Shown, page.TeamOnly = [Audiences]uint64{}, 0
+	page.Shown, page.TeamOnly, page.Ahead = [Audiences]uint64{}, 0, 0
 	for i := range f.world.game.layers {
 		layer := &f.world.game.layers[i]
 		has := page.Has[layer.Component]
 		layer.mark(&page.Shown, has)
 		layer.mark(&page.Changes.Shape, has^old.Has[layer.Component])
+		if f.world.game.components[layer.Component].Ahead() {
+			page.Ahead |= has
+		}
 		if layer.For[ToTeam] && !layer.For[ToPublic] {
 			page.TeamOnly |= has
 		}

@@ -43,7 +43,8 @@ func (g *Game) addLayers(c ComponentInfo) error {
 		return nil
 	}
 	audiences := [Audiences]bool{c.Policy&(OwnerOnly|TeamOnly) == 0, c.Policy&OwnerOnly == 0, true}
-	if c.Policy&Predicted != 0 {
+	g.Agree(c.Policy)
+	if c.Policy&(Predicted|ClientOwned) == Predicted {
 		exact, err := wire.NewExactPlan(c.Type)
 		if err != nil {
 			return err

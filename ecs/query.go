@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"reflect"
+	"slices"
 	"unsafe"
 
 	"github.com/tickwire/tickwire/ecs/internal/store"
@@ -21,15 +22,21 @@ func With[T any]() Filter { return Filter{reflect.TypeFor[T](), false} }
 // Without keeps the entities that lack a T.
 func Without[T any]() Filter { return Filter{reflect.TypeFor[T](), true} }
 
+// Everyone makes a [Shared] system's outermost query visit, in a client too, the
+// entities that the player does not own: to gather obstacles, for example.
+func Everyone() Filter { return Filter{} }
+
 // selection is filters, resolved.
 type selection struct{ with, without store.Mask }
 
 func (s *selection) add(g *Game, filters []Filter) {
 	for _, filter := range filters {
-		if id := g.id(filter.component); filter.without {
-			s.without.Add(id)
-		} else {
-			s.with.Add(id)
+		switch {
+		case filter == Everyone():
+		case filter.without:
+			s.without.Add(g.id(filter.component))
+		default:
+			s.with.Add(g.id(filter.component))
 		}
 	}
 }
@@ -82,8 +89,12 @@ func Each4[A, B, C, D any](w *World, visit func(Entity, *A, *B, *C, *D), filters
 
 // Count returns the number of entities that pass the filters.
 func Count(w *World, filters ...Filter) (count int) {
-	for q := w.open(filters); q.next(); {
-		count += len(q.table.Entities)
+	var chosen selection
+	chosen.add(w.game, filters)
+	for _, t := range w.store.Tables() {
+		if t.Mask.Matches(&chosen.with, &chosen.without) {
+			count += len(t.Entities)
+		}
 	}
 	return count
 }
@@ -134,6 +145,9 @@ func (w *World) open(filters []Filter, components ...ComponentID) query {
 	q.add(w.game, filters)
 	for _, id := range components {
 		q.with.Add(id)
+	}
+	if w.prediction != nil && w.inSystem && w.openQueries == 0 && !slices.Contains(filters, Everyone()) {
+		q.with.Add(ownerID)
 	}
 	w.openQueries++
 	return q

@@ -3,6 +3,8 @@ package ecs
 import (
 	"unsafe"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"github.com/tickwire/tickwire/ecs/internal/store"
 	"github.com/tickwire/tickwire/wire"
 )
@@ -46,6 +48,62 @@ func (r Raw) Put(e Entity, components []ComponentID) {
 		clear(t.Cell(id, row))
 	}
 }
+
+// Components returns the components of e in the order of their IDs, or nil if
+// it is not alive. The caller must not change them.
+func (r Raw) Components(e Entity) []ComponentID {
+	if t, _ := r.world.store.Locate(e); t != nil {
+		return t.Components
+	}
+	return nil
+}
+
+// Peek is [Read] by ID, without the copy. The caller must not write through it.
+func (r Raw) Peek(e Entity, id ComponentID) []byte {
+	if t, row := r.world.store.Locate(e); t != nil && t.Base(id) != nil {
+		return t.Cell(id, row)
+	}
+	return nil
+}
+
+// Passing returns the slots of a frame's page whose entities pass the filters.
+func (r Raw) Passing(page *Page, filters []Filter) uint64 {
+	slots := page.Alive
+	for _, filter := range filters {
+		switch {
+		case filter == Everyone():
+		case filter.without:
+			slots &^= page.Has[r.world.game.id(filter.component)]
+		default:
+			slots &= page.Has[r.world.game.id(filter.component)]
+		}
+	}
+	return slots
+}
+
+// Touched adds the pages in which anything may have changed since an earlier
+// call, given that call's result. It must be called between systems.
+func (r Raw) Touched(since uint64, pages *bitset.BitSet) (now uint64) {
+	s := &r.world.store
+	s.Reshaped(since, pages)
+	for _, c := range r.world.game.components {
+		s.Touched(c.ID, since, pages)
+	}
+	return r.Mark()
+}
+
+// Mark returns a value for [Raw.Touched] that leaves out all that came before.
+func (r Raw) Mark() uint64 {
+	r.world.store.Advance()
+	return r.world.store.Epoch()
+}
+
+// Attach ties an engine's own state to the world, where functions that games
+// call with the world can find it. It is not saved.
+func (r Raw) Attach(state any) { r.world.attached = state }
+
+// Attached returns what was given to [Raw.Attach], or nil.
+func (r Raw) Attached() any { return r.world.attached }
 
 // SetTick moves the world's clock.
 func (r Raw) SetTick(tick uint64) { r.world.tick = tick }

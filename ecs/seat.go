@@ -42,6 +42,7 @@ type Seat struct {
 	id                SeatID
 	player            string
 	controls, follows Entity
+	kicked            bool
 }
 
 // ErrFull is the error of [World.Join] when every seat is taken.
@@ -176,6 +177,24 @@ func (s *Seat) Viewpoint() Entity {
 		return s.follows
 	}
 	return s.Controls()
+}
+
+// Kick disconnects the player before the next tick. The [OnLeave] hooks then run.
+func (s *Seat) Kick() { s.kicked = true }
+
+// Kicked reports whether [Seat.Kick] has been called.
+func (s *Seat) Kicked() bool { return s.kicked }
+
+// forgive fades every seat's suspicion by one tick's worth.
+func (w *World) forgive() {
+	const perSecond, negligible = math.Ln2 / 30, 0.01
+	for _, s := range w.seats {
+		if s != nil && s.Suspicion != 0 {
+			if s.Suspicion -= float32(s.Suspicion * (perSecond * w.Dt())); s.Suspicion < negligible {
+				s.Suspicion = 0
+			}
+		}
+	}
 }
 
 func (s *Seat) ifAlive(e Entity) Entity {

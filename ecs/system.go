@@ -10,26 +10,38 @@ import (
 // System is one declared step of a tick.
 type System struct {
 	// Name is the function's name, such as "arena.move".
-	Name   string
-	Shared bool
-	run    func(*World)
+	Name               string
+	OnServer, OnClient bool
+	run                func(*World)
 }
 
 // Server declares systems that run on the server alone. All of a game's
 // systems run each tick, in the order of their declaration.
-func Server(systems ...func(*World)) Option { return addSystems(systems, false) }
+func Server(systems ...func(*World)) Option { return addSystems(systems, System{OnServer: true}) }
 
-// Shared declares systems that run on the server and in the predicting client.
-func Shared(systems ...func(*World)) Option { return addSystems(systems, true) }
+// Shared declares systems that run on the server and, ahead of it, in each client.
+//
+// In a client, an outermost query visits only the entities that the player owns
+// and that have a [Predicted] component, unless it is given [Everyone]. Anything
+// else reads the others as of the newest snapshot, and what it does to them is
+// undone at the next.
+func Shared(systems ...func(*World)) Option {
+	return addSystems(systems, System{OnServer: true, OnClient: true})
+}
 
-func addSystems(systems []func(*World), shared bool) Option {
+// Client declares systems that run as [Shared] ones do, but not on the server.
+// They move the [ClientOwned] components.
+func Client(systems ...func(*World)) Option { return addSystems(systems, System{OnClient: true}) }
+
+func addSystems(systems []func(*World), where System) Option {
 	return func(g *Game) error {
 		for _, run := range systems {
 			if run == nil {
 				return errors.New("a system is nil")
 			}
-			name := path.Base(runtime.FuncForPC(reflect.ValueOf(run).Pointer()).Name())
-			g.systems = append(g.systems, System{name, shared, run})
+			system := where
+			system.Name, system.run = path.Base(runtime.FuncForPC(reflect.ValueOf(run).Pointer()).Name()), run
+			g.systems = append(g.systems, system)
 		}
 		return nil
 	}
@@ -49,9 +61,18 @@ func (g *Game) Systems() []System { return g.systems }
 // Step advances the world by one tick.
 func (w *World) Step() {
 	w.tick++
+	w.spawned = 0
 	for i := range w.game.systems {
-		w.Run(w.game.systems[i].run)
+		switch system := &w.game.systems[i]; {
+		case w.prediction != nil && system.OnClient:
+			w.Run(system.run)
+		case w.prediction == nil && system.OnServer:
+			w.overrules.watch(w, !system.OnClient)
+			w.Run(system.run)
+		}
 	}
+	w.overrules.watch(w, false)
+	w.forgive()
 }
 
 // Run calls a function as a system: the structural changes that it makes inside

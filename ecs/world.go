@@ -30,6 +30,11 @@ type World struct {
 	seats     []*Seat // by ID; nil where free
 	seated    int
 
+	prediction *Prediction
+	spawned    int // predicted spawns in this tick
+	overrules  overrules
+	attached   any
+
 	inSystem      bool
 	openQueries   int
 	deferred      []change

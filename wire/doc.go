@@ -11,7 +11,10 @@
 //	angle        a float in radians that wraps; step is a fraction of a turn (default 1/1024)
 //	quat         four floats that form a unit quaternion; step defaults to 1/512
 //	lerp         the client interpolates the field between snapshots
+//	snap=V       a position that gains speed V, in units a second, has teleported and does not slide
 //	pulse        an input that fires once and is never repeated to cover a gap
+//	cooldown=T   a pulse that fires at most once in T seconds
+//	owned        an entity in an input, which the player must own
 //	-            the field is saved but never sent
 //
 // An untagged field travels exactly, at full width. A tag on an array or a

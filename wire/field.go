@@ -35,8 +35,10 @@ const (
 type Field struct {
 	Leaf
 	// Lane and Width give the field's place among its plan's lanes.
-	Lane, Width int
-	Lerp, Pulse bool
+	Lane, Width        int
+	Lerp, Pulse, Owned bool
+	// Snap is in units a second, and Cooldown in seconds; each is zero unless tagged.
+	Snap, Cooldown float64
 
 	coding         coding
 	angle          bool
@@ -48,12 +50,15 @@ type Field struct {
 
 func newField(leaf Leaf, isEntity bool, tg tag, exact bool) (Field, []codec.Lane, error) {
 	f := Field{Leaf: leaf, Lerp: tg.lerp, Pulse: tg.pulse, angle: tg.angle, min: tg.min, max: tg.max, step: tg.step}
+	f.Owned, f.Snap, f.Cooldown = tg.owned, tg.snap, tg.cooldown
 	numeric := !isEntity && leaf.Kind != reflect.Bool
 	switch {
 	case tg.quat:
 		return f, nil, errors.New("quat needs an array or struct of four floats")
 	case (tg.angle || tg.lerp) && !leaf.IsFloat():
 		return f, nil, errors.New("only floats take angle and lerp")
+	case tg.owned && !isEntity:
+		return f, nil, errors.New("only entities take owned")
 	case tg.ranged() && !numeric:
 		return f, nil, errors.New("only numbers take a range")
 	case isEntity:

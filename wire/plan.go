@@ -53,8 +53,8 @@ func (p *Plan) String() string {
 	text.WriteString(p.Name + "{")
 	for i := range p.Fields {
 		f := &p.Fields[i]
-		fmt.Fprintf(&text, "%s %s coding=%d min=%g max=%g step=%g lerp=%t pulse=%t;",
-			f.Path, f.Kind, f.coding, f.min, f.max, f.step, f.Lerp, f.Pulse)
+		fmt.Fprintf(&text, "%s %s coding=%d min=%g max=%g step=%g lerp=%t snap=%g pulse=%t cooldown=%g;",
+			f.Path, f.Kind, f.coding, f.min, f.max, f.step, f.Lerp, f.Snap, f.Pulse, f.Cooldown)
 	}
 	return text.String() + "}"
 }

@@ -10,21 +10,26 @@ import (
 
 // tag is a parsed `net` struct tag.
 type tag struct {
-	min, max, step          float64
-	hasMin, hasMax, hasStep bool
-	angle, quat             bool
-	lerp, pulse, local      bool
+	min, max, step            float64
+	hasMin, hasMax, hasStep   bool
+	snap, cooldown            float64
+	hasSnap, hasCooldown      bool
+	angle, quat               bool
+	lerp, pulse, owned, local bool
 }
 
 func (t tag) ranged() bool { return t.hasMin || t.hasMax }
 
 func parseTag(text string) (tag, error) {
 	var t tag
-	flags := map[string]*bool{"angle": &t.angle, "quat": &t.quat, "lerp": &t.lerp, "pulse": &t.pulse, "-": &t.local}
+	flags := map[string]*bool{"angle": &t.angle, "quat": &t.quat, "lerp": &t.lerp, "pulse": &t.pulse, "owned": &t.owned, "-": &t.local}
 	numbers := map[string]struct {
 		value *float64
 		given *bool
-	}{"min": {&t.min, &t.hasMin}, "max": {&t.max, &t.hasMax}, "step": {&t.step, &t.hasStep}}
+	}{
+		"min": {&t.min, &t.hasMin}, "max": {&t.max, &t.hasMax}, "step": {&t.step, &t.hasStep},
+		"snap": {&t.snap, &t.hasSnap}, "cooldown": {&t.cooldown, &t.hasCooldown},
+	}
 
 	for word := range strings.SplitSeq(text, ",") {
 		key, value, hasValue := strings.Cut(word, "=")
@@ -37,7 +42,7 @@ func parseTag(text string) (tag, error) {
 		case flags[key] != nil:
 			*flags[key] = true
 		case !isNumber:
-			return t, fmt.Errorf("unknown word %q; use min, max, step, angle, quat, lerp, pulse or -", key)
+			return t, fmt.Errorf("unknown word %q; use min, max, step, angle, quat, lerp, snap, pulse, cooldown, owned or -", key)
 		case *number.given:
 			return t, fmt.Errorf("%s is given twice", key)
 		default:
@@ -57,6 +62,10 @@ func (t tag) check() error {
 		return errors.New("a field cannot be both angle and quat")
 	case (t.angle || t.quat) && t.ranged():
 		return errors.New("angle and quat take a step, but no min or max")
+	case t.hasSnap && (!t.lerp || t.snap <= 0):
+		return errors.New("snap is a speed above zero, for a field that has lerp")
+	case t.hasCooldown && (!t.pulse || t.cooldown <= 0):
+		return errors.New("cooldown is seconds above zero, for a field that has pulse")
 	case t.hasStep && t.step <= 0:
 		return errors.New("step must be above zero")
 	case t.hasStep && !t.ranged() && !t.angle && !t.quat, t.hasMin && !t.hasMax:

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"slices"
 	"time"
 
 	"github.com/tickwire/tickwire/ecs"
@@ -23,35 +24,49 @@ type Stats struct {
 	Late     uint64 // came after its tick
 	Early    uint64 // came too long before its tick
 	Lost     uint64 // never came
-	Rejected uint64 // held a value out of range
+	Rejected uint64 // failed a check, in whole or in part
+	// Corrected counts the moves refused in the casual tier.
+	Corrected uint64
 }
 
-// Buffer holds one player's inputs until their ticks.
+// Buffer holds one player's inputs until their ticks, and checks them.
 type Buffer struct {
-	stats                  *Stats
-	ring                   ring
+	stats *Stats
+	rules *Rules
+	rates ecs.Rates
+	ring  ring
+	// fates holds what the ring does not of each tick.
+	fates                  [ringTicks]fate
 	perPacket              uint64
 	leadTicks, repeatTicks uint64
 
-	rejected      [ringTicks]bool
 	first, newest uint64 // ticks received
-	report        Report
 	window        window[int32]
-	standIn       []int32
-	neutral       []int32
+	report        Report
+	heeded        bool // the client has seen the last overrule
+
+	// The input last applied.
+	standIn   []int32
+	stamp     Stamp
+	lead      uint16
+	cooldowns cooldowns
+	referee   referee
+}
+
+type fate struct {
+	rejected bool
+	lead     uint16 // how long before its packet's newest tick it came, in SubTicks
 }
 
 // NewBuffer returns an empty buffer that counts in stats.
 func NewBuffer(game *ecs.Game, stats *Stats) *Buffer {
 	rates := game.Rates()
 	b := &Buffer{
-		stats: stats, ring: newRing(game), perPacket: uint64(rates.TicksPerInput()),
+		stats: stats, rules: ecs.Extension[Rules](game), rates: rates, ring: newRing(game), perPacket: uint64(rates.TicksPerInput()),
 		leadTicks: min(uint64(maxLead/rates.Tick()), ringTicks-lostAfter-1), repeatTicks: uint64(maxRepeat / rates.Tick()),
 	}
-	lanes := len(b.ring.plan.Lanes)
-	b.window, b.standIn, b.neutral = newWindow[int32](lanes), make([]int32, lanes), make([]int32, lanes)
-	b.ring.plan.Quantize(b.neutral, make([]byte, b.ring.plan.Size))
-	copy(b.standIn, b.neutral)
+	b.window, b.standIn = newWindow[int32](len(b.ring.format)), slices.Clone(b.ring.neutral)
+	b.cooldowns, b.heeded = make(cooldowns, len(b.ring.input.Fields)), true
 	return b
 }
 
@@ -75,17 +90,18 @@ func (b *Buffer) Read(r *codec.Reader, done, arrival uint64) error {
 		count--
 	}
 	b.window.depth = 0
+	lead := uint16(max(int64(newest*SubTicks-arrival), 0))
 	for tick := newest; tick > newest-count; tick-- {
 		if tick == newest {
-			r.Full(b.ring.plan.Lanes, b.window.now)
+			r.Full(b.ring.format, b.window.now)
 		} else {
 			predictor, base := b.window.baselines()
-			r.Delta(b.ring.plan.Lanes, predictor, b.window.now, &base)
+			r.Delta(b.ring.format, predictor, b.window.now, &base)
 		}
 		if r.Err() != nil {
 			return stream.ErrMalformed
 		}
-		b.accept(tick, done, b.window.now)
+		b.accept(tick, done, b.window.now, lead)
 		b.window.slide()
 	}
 	return nil
@@ -101,55 +117,48 @@ func (b *Buffer) time(newest, arrival uint64) {
 	b.newest = newest
 }
 
-func (b *Buffer) accept(tick, done uint64, lanes []int32) {
+func (b *Buffer) accept(tick, done uint64, lanes []int32, lead uint16) {
+	fate := &b.fates[tick%ringTicks]
 	switch {
-	case tick+lostAfter <= done, b.ring.has(tick) && (tick <= done || b.rejected[tick%ringTicks]):
+	case tick+lostAfter <= done, b.ring.has(tick) && (tick <= done || fate.rejected):
 	case tick <= done:
 		b.stats.Late++
 		b.ring.claim(tick)
-	case b.ring.plan.Invalid(lanes) != nil:
+	case !b.ring.valid(lanes):
 		b.stats.Rejected++
 		b.ring.claim(tick)
-		b.rejected[tick%ringTicks] = true
+		fate.rejected = true
 	default:
+		if !b.ring.has(tick) {
+			fate.rejected, fate.lead = false, lead
+		}
 		copy(b.ring.claim(tick), lanes)
-		b.rejected[tick%ringTicks] = false
 		if b.first == 0 {
 			b.first = tick
 		}
 	}
 }
 
-// Apply puts a tick's input in value, which is nil if the seat controls nothing.
-// If the input is missing, held controls repeat briefly and then release; pulses never repeat.
-func (b *Buffer) Apply(tick uint64, value []byte) {
-	if b.first != 0 && tick >= b.first+lostAfter && !b.ring.has(tick-lostAfter) {
-		b.stats.Lost++
+// Report returns what the client should be told at a tick, and starts the next report.
+func (b *Buffer) Report(tick uint64) Report {
+	if b.heeded && tick > b.report.Overruled+uint64(b.rates.Simulate) {
+		b.report.Overruled = 0
 	}
-	if b.ring.has(tick) && !b.rejected[tick%ringTicks] {
-		b.stats.Applied++
-		b.report.Applied = tick
-		copy(b.standIn, b.ring.at(tick))
-	} else {
-		b.release(tick-b.report.Applied > b.repeatTicks)
-	}
-	if value != nil {
-		b.ring.plan.Dequantize(value, b.standIn)
-	}
-}
-
-// release lets go of pulses, or of all but where the player looks.
-func (b *Buffer) release(all bool) {
-	for i := range b.ring.plan.Fields {
-		if f := &b.ring.plan.Fields[i]; f.Pulse || all && !f.Turns() {
-			copy(b.standIn[f.Lane:][:f.Width], b.neutral[f.Lane:])
-		}
-	}
-}
-
-// Report returns what the client should be told, and starts the next report.
-func (b *Buffer) Report() Report {
 	report := b.report
-	b.report = Report{Applied: report.Applied}
+	b.report = Report{Applied: report.Applied, Overruled: report.Overruled}
 	return report
+}
+
+// Overrule notes that a server system has changed what the client predicts. In
+// the casual tier the buffer sees that for itself.
+func (b *Buffer) Overrule(tick uint64) {
+	if b.rules.position == nil {
+		b.report.Overruled = tick
+	}
+}
+
+// Stamp returns the stamp of the input last applied, and how long before that
+// tick its packet came, had it been the packet's newest.
+func (b *Buffer) Stamp() (stamp Stamp, lead time.Duration) {
+	return b.stamp, time.Duration(b.lead) * b.rates.Tick() / SubTicks
 }

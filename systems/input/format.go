@@ -3,10 +3,11 @@
 package input
 
 import (
+	"math"
+	"reflect"
 	"slices"
 
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/systems/stream"
 	"github.com/tickwire/tickwire/wire"
 	"github.com/tickwire/tickwire/wire/codec"
 )
@@ -17,34 +18,108 @@ const (
 	maxPerPacket    = (1 + packetsRepeated) * ecs.MaxTicksPerInput
 	// ringTicks is how many ticks of input each side keeps.
 	ringTicks = 128
-	// SubTicks is the parts of a tick in which arrival times are reported.
-	SubTicks = 16
-	// MaxReportBits is the size of the largest report section.
-	MaxReportBits = stream.TagBits + 2 + 3*65
+	// StampSubTicks is the parts of a tick in which a view time is given.
+	StampSubTicks = 64
 )
 
-// ring holds the inputs of recent ticks as lanes.
+// Stamp says what a client was looking at when it chose an input.
+type Stamp struct {
+	// Behind is how far before the input's tick others were drawn, in [StampSubTicks].
+	Behind uint16
+	// Frames is how far before the input's frame the newest snapshot was.
+	Frames uint8
+	// Claims says that the input carries the client's own components.
+	Claims bool
+}
+
+// Frame returns the newest frame that the client had, for an input of a tick.
+func (s Stamp) Frame(tick uint64, rates ecs.Rates) uint64 {
+	frame := tick / uint64(rates.TicksPerFrame())
+	return frame - min(uint64(s.Frames), frame)
+}
+
+// piece is one struct's share of the lanes of a tick.
+type piece struct {
+	*wire.Plan
+	component ecs.ComponentID
+	first     int
+}
+
+func (p piece) of(lanes []int32) []int32 { return lanes[p.first:][:len(p.Lanes)] }
+
+// ring holds what a client sends for each recent tick, as lanes: the game's
+// input, then a [Stamp] if the game rewinds or is casual, then the claims.
 type ring struct {
-	plan  *wire.Plan
+	input, stamp piece
+	claims       []piece
+	format       []codec.Lane
+	neutral      []int32
+
 	ticks [ringTicks]uint64
 	lanes []int32
 }
 
 // A game with no input still sends packets, for their acks and to keep time.
-var noInput = &wire.Plan{}
+var nothing = new(wire.Plan)
 
-func newRing(game *ecs.Game) ring {
-	plan := noInput
-	if game.Input() != nil {
-		plan = game.Input().Plan
+var stampPlan, _ = wire.NewPlan(reflect.TypeFor[Stamp]())
+
+func newRing(game *ecs.Game) (r ring) {
+	add := func(plan *wire.Plan, id ecs.ComponentID) piece {
+		p := piece{plan, id, len(r.format)}
+		r.format, r.neutral = append(r.format, plan.Lanes...), append(r.neutral, make([]int32, len(plan.Lanes))...)
+		plan.Quantize(p.of(r.neutral), make([]byte, plan.Size))
+		return p
 	}
-	return ring{plan: plan, lanes: make([]int32, ringTicks*len(plan.Lanes))}
+	r.input, r.stamp = add(nothing, 0), add(nothing, 0)
+	if c := game.Input(); c != nil {
+		r.input = add(c.Plan, c.ID)
+	}
+	if slices.ContainsFunc(game.Components(), func(c ecs.ComponentInfo) bool { return c.Policy&(ecs.Rewound|ecs.ClientOwned) != 0 }) {
+		r.stamp = add(stampPlan, 0)
+	}
+	for _, c := range game.Components() {
+		if c.Policy&ecs.ClientOwned != 0 {
+			r.claims = append(r.claims, add(c.Plan, c.ID))
+		}
+	}
+	r.lanes = make([]int32, ringTicks*len(r.format))
+	return r
+}
+
+// valid reports whether every value in a tick's lanes is finite and in range.
+func (r *ring) valid(lanes []int32) bool {
+	return r.input.Invalid(r.input.of(lanes)) == nil &&
+		!slices.ContainsFunc(r.claims, func(p piece) bool { return p.Invalid(p.of(lanes)) != nil })
+}
+
+// release returns one field of the input to its zero value.
+func (r *ring) release(lanes []int32, f *wire.Field) {
+	copy(lanes[f.Lane:][:f.Width], r.neutral[f.Lane:])
+}
+
+// cooldowns holds, for each field of the input, the tick from which it may fire again.
+type cooldowns []uint64
+
+// enforce releases the pulses that fire too soon, and reports whether there were any.
+func (c cooldowns) enforce(r *ring, rates ecs.Rates, tick uint64, lanes []int32) (tooSoon bool) {
+	for i := range r.input.Fields {
+		switch f := &r.input.Fields[i]; {
+		case f.Cooldown == 0 || slices.Equal(lanes[f.Lane:][:f.Width], r.neutral[f.Lane:][:f.Width]):
+		case tick < c[i]:
+			r.release(lanes, f)
+			tooSoon = true
+		default:
+			c[i] = tick + uint64(math.Round(f.Cooldown*float64(rates.Simulate)))
+		}
+	}
+	return tooSoon
 }
 
 func (r *ring) has(tick uint64) bool { return r.ticks[tick%ringTicks] == tick && tick != 0 }
 
 func (r *ring) at(tick uint64) []int32 {
-	return r.lanes[int(tick%ringTicks)*len(r.plan.Lanes):][:len(r.plan.Lanes)]
+	return r.lanes[int(tick%ringTicks)*len(r.format):][:len(r.format)]
 }
 
 func (r *ring) claim(tick uint64) []int32 {
@@ -80,43 +155,4 @@ func (w *window[T]) slide() {
 
 func (w *window[T]) baselines() (*codec.Predictor, [3][]T) {
 	return &predictors[w.depth], [3][]T{w.base[0], w.base[min(1, w.depth-1)], w.base[w.depth-1]}
-}
-
-// Report tells a client what became of its inputs.
-type Report struct {
-	// Applied is the tick of the last input that the server applied, or zero.
-	Applied uint64
-	// Tick is the newest input of the tardiest recent packet, or zero if none
-	// came; Arrival is where the server's clock then stood, in [SubTicks].
-	Tick, Arrival uint64
-	// Lost says that a packet has gone missing since the last report.
-	Lost bool
-}
-
-// Write writes a whole section, in a snapshot of the given tick.
-func (r Report) Write(w *codec.Writer, tick uint64) {
-	stream.WriteTag(w, stream.InputReport)
-	if r.Applied == 0 {
-		w.Gamma(0)
-	} else {
-		w.Gamma(uint32(tick-r.Applied) + 1)
-	}
-	if w.Bool(r.Tick != 0); r.Tick != 0 {
-		stream.WriteSigned(w, int32(r.Tick-tick))
-		stream.WriteSigned(w, int32(tick*SubTicks-r.Arrival))
-		w.Bool(r.Lost)
-	}
-}
-
-// ReadReport reads a section that follows its tag.
-func ReadReport(r *codec.Reader, tick uint64) (report Report) {
-	if behind := uint64(r.Gamma()); behind != 0 {
-		report.Applied = tick - (behind - 1)
-	}
-	if r.Bool() {
-		report.Tick = tick + uint64(stream.ReadSigned(r))
-		report.Arrival = tick*SubTicks - uint64(stream.ReadSigned(r))
-		report.Lost = r.Bool()
-	}
-	return report
 }

@@ -11,6 +11,8 @@ import (
 // History is a client's recent inputs, quantized as the server will get them.
 type History struct {
 	ring      ring
+	rates     ecs.Rates
+	cooldowns cooldowns
 	newest    uint64
 	perPacket int
 	window    window[wire.Row]
@@ -18,31 +20,45 @@ type History struct {
 
 // NewHistory returns an empty history.
 func NewHistory(game *ecs.Game) *History {
-	h := &History{ring: newRing(game), perPacket: (1 + packetsRepeated) * game.Rates().TicksPerInput()}
-	h.window = newWindow[wire.Row](len(h.ring.plan.Lanes))
+	h := &History{ring: newRing(game), rates: game.Rates(), perPacket: (1 + packetsRepeated) * game.Rates().TicksPerInput()}
+	h.window, h.cooldowns = newWindow[wire.Row](len(h.ring.format)), make(cooldowns, len(h.ring.input.Fields))
 	return h
 }
 
 // Record stores the input for a tick, which becomes the newest.
-func (h *History) Record(tick uint64, value []byte) {
+func (h *History) Record(tick uint64, value []byte, stamp Stamp) {
 	if tick != h.newest+1 {
 		h.ring.ticks = [ringTicks]uint64{}
 	}
 	h.newest = tick
-	h.ring.plan.Quantize(h.ring.claim(tick), value)
+	lanes := h.ring.claim(tick)
+	copy(lanes, h.ring.neutral)
+	h.ring.input.Quantize(lanes, value)
+	h.ring.stamp.Quantize(h.ring.stamp.of(lanes), wire.Bytes(&stamp))
+	h.cooldowns.enforce(&h.ring, h.rates, tick, lanes)
 }
 
-// Load puts a tick's input in value, and reports whether it is still known.
-func (h *History) Load(tick uint64, value []byte) bool {
-	if h.ring.has(tick) {
-		h.ring.plan.Dequantize(value, h.ring.at(tick))
+// Claim adds an entity's ClientOwned components to the newest input.
+func (h *History) Claim(w *ecs.World, e ecs.Entity) {
+	for _, claim := range h.ring.claims {
+		if value := w.Raw().Peek(e, claim.component); value != nil {
+			claim.Quantize(claim.of(h.ring.at(h.newest)), value)
+		}
 	}
-	return h.ring.has(tick)
+}
+
+// Load puts a tick's input in value. A tick that has none gets the zero input.
+func (h *History) Load(tick uint64, value []byte) {
+	lanes := h.ring.neutral
+	if h.ring.has(tick) {
+		lanes = h.ring.at(tick)
+	}
+	h.ring.input.Dequantize(value, lanes)
 }
 
 // Write ends a payload with the newest inputs: as many as are to be repeated and fit.
 func (h *History) Write(w *codec.Writer) {
-	lanes := h.ring.plan.Lanes
+	lanes := h.ring.format
 	room := 8*transport.MaxPayload - w.Len() - stream.TagBits - 32
 	count, most := 0, min(h.perPacket, room/max(codec.MaxBits(lanes), 1))
 	for count < most && h.ring.has(h.newest-uint64(count)) {

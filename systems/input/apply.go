@@ -1,0 +1,78 @@
+package input
+
+import (
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/wire"
+)
+
+// Apply gives the entity that a seat controls its input for the world's next
+// tick. If the input is missing, held controls repeat briefly and then release;
+// pulses never repeat.
+func (b *Buffer) Apply(w *ecs.World, seat *ecs.Seat) {
+	tick := w.Tick() + 1
+	if b.first != 0 && tick >= b.first+lostAfter && !b.ring.has(tick-lostAfter) {
+		b.stats.Lost++
+	}
+	lanes := b.take(seat, tick)
+	if lanes == nil {
+		b.release(tick-b.report.Applied > b.repeatTicks)
+	}
+	if b.rules.position != nil {
+		b.judge(w, seat, tick, lanes)
+	}
+	if b.ring.input.Plan == nothing {
+		return
+	}
+	if value := w.Raw().Bytes(seat.Controls(), b.ring.input.component); value != nil {
+		b.ring.input.Dequantize(value, b.standIn)
+		b.check(w, seat, value)
+	}
+}
+
+// take makes a tick's input the one that stands, and returns its lanes; or nil if there is none.
+func (b *Buffer) take(seat *ecs.Seat, tick uint64) []int32 {
+	fate := b.fates[tick%ringTicks]
+	if !b.ring.has(tick) {
+		return nil
+	}
+	if fate.rejected {
+		seat.Suspicion++
+		return nil
+	}
+	b.stats.Applied++
+	b.report.Applied, b.lead = tick, fate.lead
+	copy(b.standIn, b.ring.at(tick))
+	b.ring.stamp.Dequantize(wire.Bytes(&b.stamp), b.ring.stamp.of(b.standIn))
+	if b.cooldowns.enforce(&b.ring, b.rates, tick, b.standIn) {
+		b.stats.Rejected++
+		seat.Suspicion++
+	}
+	return b.standIn
+}
+
+// release lets go of pulses, or of all but where the player looks.
+func (b *Buffer) release(all bool) {
+	for i := range b.ring.input.Fields {
+		if f := &b.ring.input.Fields[i]; f.Pulse || all && !f.Turns() {
+			b.ring.release(b.standIn, f)
+		}
+	}
+}
+
+// check runs the tests that depend on the world. An honest client can fail
+// them, having acted on old news, so they raise no suspicion.
+func (b *Buffer) check(w *ecs.World, seat *ecs.Seat, value []byte) {
+	for i := range b.ring.input.Fields {
+		if f := &b.ring.input.Fields[i]; f.Owned && f.Raw(value) != 0 && w.SeatOf(ecs.Entity(f.Raw(value))) != seat {
+			b.stats.Rejected++
+			f.SetRaw(value, 0)
+		}
+	}
+	for _, valid := range b.rules.Validators {
+		if !valid(w, seat, value) {
+			b.stats.Rejected++
+			clear(value)
+			return
+		}
+	}
+}

@@ -1,0 +1,178 @@
+package input
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/wire"
+	"github.com/tickwire/tickwire/wire/codec"
+)
+
+const (
+	// speedTolerance allows for a path of rounded points being longer than the true one.
+	speedTolerance = 1.02
+	// strideTicks is the span over which speed is measured to judge acceleration.
+	strideTicks = 6
+	// maxClaimBits leaves a packet room for several ticks.
+	maxClaimBits = 8 * 200
+)
+
+// Rules is what a game declared. The options of package systems fill it.
+type Rules struct {
+	Validators []func(w *ecs.World, seat *ecs.Seat, value []byte) bool
+
+	position *ecs.ComponentInfo // nil in the competitive tier
+	axes     []wire.Scalar
+	bounds   Bounds
+	rounding float32 // how far a position can be from the one that it was rounded from
+}
+
+// Bounds is how a player may move in the casual tier, in the position's units and seconds.
+type Bounds struct {
+	// Speed is the most in any direction, falling included. It is required.
+	Speed float32
+	// Acceleration is the most by which speed may grow; zero for no limit. Stopping dead is always allowed.
+	Acceleration float32
+	// Teleport is the longest single move, however many inputs were lost before it. It defaults to a second at Speed.
+	Teleport float32
+	// Blocked, if set, reports whether a straight move passes through something
+	// solid. Its positions are rounded to their steps.
+	Blocked func(w *ecs.World, e ecs.Entity, from, to ecs.Vec3) bool
+}
+
+// SetCasual puts the game in the casual tier.
+func (r *Rules) SetCasual(game *ecs.Game, position *ecs.ComponentInfo, bounds Bounds) (err error) {
+	switch {
+	case r.position != nil:
+		return errors.New("a game has one Casual")
+	case position.Policy&ecs.ClientOwned == 0:
+		return fmt.Errorf("systems.Casual needs %s to be declared with ecs.ClientOwned", position.Type)
+	case codec.MaxBits(newRing(game).format) > maxClaimBits:
+		return fmt.Errorf("the input and the ClientOwned components can take over %d bytes a tick; give their fields ranges", maxClaimBits/8)
+	}
+	bounds.Teleport = cmp.Or(bounds.Teleport, bounds.Speed)
+	r.position, r.bounds, r.rounding = position, bounds, bounds.Speed/1000
+	for i := range position.Plan.Fields[:min(3, len(position.Plan.Fields))] {
+		_, step := position.Plan.Fields[i].Range()
+		r.rounding = max(r.rounding, float32(step))
+	}
+	r.axes, err = position.Axes()
+	return err
+}
+
+// Check reports a game that lets clients assert components with no bounds on them.
+func (r *Rules) Check(game *ecs.Game) error {
+	for _, c := range game.Components() {
+		if c.Policy&ecs.ClientOwned != 0 && r.position == nil {
+			return fmt.Errorf("component %s is ClientOwned, so game %q must declare systems.Casual", c.Type, game.Name())
+		}
+	}
+	return nil
+}
+
+func (r *Rules) read(value []byte) ecs.Vec3 {
+	var at [3]float32
+	for i, axis := range r.axes {
+		at[i] = float32(axis.Number(value))
+	}
+	return ecs.Vec3{X: at[0], Y: at[1], Z: at[2]}
+}
+
+// referee judges one casual player's moves.
+type referee struct {
+	entity   ecs.Entity
+	accepted []byte // the client's components, as the referee last left them
+	present  []byte
+	claimed  []byte
+	tick     uint64  // of the last move accepted
+	credit   float32 // distance to spare, for rounding
+
+	strideFrom  ecs.Vec3
+	strideTick  uint64
+	strideSpeed float32
+}
+
+// judge applies a tick's claims if they are plausible; lanes is nil if none came.
+func (b *Buffer) judge(w *ecs.World, seat *ecs.Seat, tick uint64, lanes []int32) {
+	r, e := &b.referee, seat.Controls()
+	at := w.Raw().Peek(e, b.rules.position.ID)
+	if at == nil {
+		return
+	}
+	from := b.rules.read(at)
+	if r.present = b.gather(r.present[:0], w, e); e != r.entity || !bytes.Equal(r.present, r.accepted) {
+		r.entity, r.accepted = e, append(r.accepted[:0], r.present...)
+		b.overrule(tick-1, from) // the game has moved it
+	}
+	// Until the client has seen the server's last word, its claims start from the wrong place.
+	if lanes == nil || !b.stamp.Claims || b.stamp.Frame(tick, b.rates)*uint64(b.rates.TicksPerFrame()) < b.report.Overruled {
+		return
+	}
+	b.heeded = true
+	for _, claim := range b.ring.claims {
+		if claim.component == b.rules.position.ID {
+			r.claimed = append(r.claimed[:0], at...)
+			claim.Dequantize(r.claimed, claim.of(lanes))
+		}
+	}
+	if allowed, suspicious := r.allows(b.rules, w, tick, from, b.rules.read(r.claimed)); !allowed {
+		b.stats.Corrected++
+		b.overrule(tick, from)
+		if suspicious {
+			seat.Suspicion++
+		}
+		return
+	}
+	for _, claim := range b.ring.claims {
+		if value := w.Raw().Bytes(e, claim.component); value != nil {
+			claim.Dequantize(value, claim.of(lanes))
+		}
+	}
+	r.accepted, r.tick = b.gather(r.accepted[:0], w, e), tick
+}
+
+func (b *Buffer) gather(values []byte, w *ecs.World, e ecs.Entity) []byte {
+	for _, claim := range b.ring.claims {
+		values = append(values, w.Raw().Peek(e, claim.component)...)
+	}
+	return values
+}
+
+// overrule makes the server's state of a tick the one that the client must go on from.
+func (b *Buffer) overrule(tick uint64, at ecs.Vec3) {
+	r := &b.referee
+	b.report.Overruled, b.heeded = max(tick, 1), false
+	r.tick, r.credit = tick, 2*b.rules.rounding
+	r.strideFrom, r.strideTick, r.strideSpeed = at, tick, b.rules.bounds.Speed
+}
+
+// allows judges one move. After lost inputs the path taken is unknown, so a
+// move that is only too long at once, or cuts a corner, is refused without suspicion.
+func (r *referee) allows(rules *Rules, w *ecs.World, tick uint64, from, to ecs.Vec3) (allowed, suspicious bool) {
+	bounds, unbroken := &rules.bounds, tick == r.tick+1
+	distance := to.Sub(from).Len()
+	credit := r.credit + bounds.Speed*speedTolerance*float32(tick-r.tick)*w.Dt() - distance
+	switch {
+	case !(credit >= 0):
+		return false, true
+	case distance > bounds.Teleport, bounds.Blocked != nil && distance > 0 && bounds.Blocked(w, r.entity, from, to):
+		return false, unbroken
+	}
+	if !unbroken {
+		r.strideFrom, r.strideTick, r.strideSpeed = to, tick, bounds.Speed
+	} else if tick-r.strideTick >= strideTicks {
+		seconds := float32(tick-r.strideTick) * w.Dt()
+		speed := to.Sub(r.strideFrom).Len() / seconds
+		// A turn at a wall can hide a whole stride's gain from the stride before.
+		if gain := speed - r.strideSpeed - 4*rules.rounding/seconds; gain > 2*cmp.Or(bounds.Acceleration, math.MaxFloat32/2)*seconds {
+			return false, true
+		}
+		r.strideFrom, r.strideTick, r.strideSpeed = to, tick, speed
+	}
+	r.credit = min(credit, 4*rules.rounding)
+	return true, false
+}
