@@ -11,11 +11,14 @@ import (
 	"errors"
 	"io"
 	"net/netip"
+	"slices"
 	"time"
 
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/systems/input"
+	"github.com/tickwire/tickwire/systems/motion"
 	"github.com/tickwire/tickwire/systems/replication"
+	"github.com/tickwire/tickwire/systems/rewind"
 	"github.com/tickwire/tickwire/systems/stream"
 	"github.com/tickwire/tickwire/wire/codec"
 	"github.com/tickwire/tickwire/wire/transport"
@@ -32,6 +35,10 @@ type Config struct {
 	Bot Bot
 	// Seed starts [View.Rand].
 	Seed uint64
+	// OnMisprediction, if set, is told each time that a snapshot disagrees with what was predicted.
+	OnMisprediction func(Misprediction)
+	// OnShot, if set, is told this client's own verdict on each shot that the game notes.
+	OnShot func(rewind.Shot)
 	// Random defaults to crypto/rand, which only tests should replace.
 	Random io.Reader
 }
@@ -42,6 +49,9 @@ type Stats struct {
 	Snapshots uint64
 	// Desyncs counts the times that decoded state failed the server's checksum.
 	Desyncs uint64
+	// Replays counts the times that prediction started again from a snapshot, and
+	// Corrections those in which the controlled entity was wrong through no act of the server's.
+	Replays, Corrections uint64
 	// BytesIn and BytesOut include IP and UDP headers, and leave out the handshake.
 	BytesIn, BytesOut uint64
 	RTT               time.Duration
@@ -49,20 +59,26 @@ type Stats struct {
 
 // Client is one connection to a session. It is not safe for concurrent use.
 type Client struct {
-	game   *ecs.Game
-	out    transport.Sender
-	dialer *transport.Dialer
-	mirror *replication.Mirror
-	view   *View
-	clock  clock
+	config    Config
+	game      *ecs.Game
+	motion    *motion.Rules
+	casual    bool
+	dialer    *transport.Dialer
+	mirror    *replication.Mirror
+	predictor *predictor // nil if the game has nothing to predict
+	view      *View
+
+	inputClock inputClock
+	viewClock  viewClock
 
 	seat      stream.Seat
 	seatFrame uint64
 	applied   uint64
 	desynced  bool
+	arrived   bool // a packet, since the last update
 
-	bot     Bot
 	held    []byte // the input for the next tick
+	seen    glimpse
 	history *input.History
 	tick    uint64 // of the newest input
 
@@ -73,20 +89,22 @@ type Client struct {
 // New returns a client that starts connecting at its first [Client.Update].
 // It panics if the bot is for another game's input.
 func New(config Config) *Client {
+	game := config.Game
 	c := &Client{
-		game: config.Game, out: config.Out, bot: config.Bot,
-		dialer:  transport.NewDialer(config.Server, config.Token, config.Game.Schema(), cmp.Or(config.Random, rand.Reader)),
-		mirror:  replication.NewMirror(config.Game),
-		history: input.NewHistory(config.Game),
-		clock:   newClock(config.Game.Rates()),
+		config: config, game: game, motion: motion.NewRules(game),
+		casual: slices.ContainsFunc(game.Components(), func(c ecs.ComponentInfo) bool { return c.Policy&ecs.ClientOwned != 0 }),
+		dialer: transport.NewDialer(config.Server, config.Token, game.Schema(), cmp.Or(config.Random, rand.Reader)),
+		mirror: replication.NewMirror(game), history: input.NewHistory(game), inputClock: newInputClock(game.Rates()),
 	}
-	if component := c.game.Input(); component != nil {
+	c.viewClock = newViewClock(game.Rates(), c.motion.Delay)
+	if component := game.Input(); component != nil {
 		c.held = make([]byte, component.Plan.Size)
 	}
-	if c.bot.play != nil {
-		c.checkInput(c.bot.input)
+	if config.Bot.play != nil {
+		c.checkInput(config.Bot.input)
 	}
 	c.view = newView(c, config.Seed)
+	c.predictor = newPredictor(c)
 	return c
 }
 
@@ -112,15 +130,16 @@ func (c *Client) Stats() Stats {
 }
 
 // Close leaves the session.
-func (c *Client) Close(now time.Duration) { c.dialer.Close(now, c.out) }
+func (c *Client) Close(now time.Duration) { c.dialer.Close(now, c.config.Out) }
 
 // Receive handles one datagram from the server, which it may overwrite.
 func (c *Client) Receive(now time.Duration, datagram []byte) {
 	size := len(datagram)
-	packet, ok := c.dialer.Receive(now, datagram, c.out)
+	packet, ok := c.dialer.Receive(now, datagram, c.config.Out)
 	if !ok {
 		return
 	}
+	c.arrived = true
 	c.stats.BytesIn += uint64(size + stream.IPHeader)
 	switch err := c.read(now, packet.Payload); {
 	case err == nil:
@@ -140,7 +159,8 @@ func (c *Client) read(now time.Duration, payload []byte) error {
 	tick := frame * uint64(c.game.Rates().TicksPerFrame())
 	if err == nil && frame > previous {
 		c.stats.Snapshots++
-		c.clock.sawSnapshot(now, tick, c.dialer.Conn().RTT())
+		c.viewClock.sawSnapshot(now, tick)
+		c.inputClock.sawSnapshot(now, tick, c.dialer.Conn().RTT())
 	}
 	for err == nil {
 		switch stream.ReadTag(&r) {
@@ -159,7 +179,10 @@ func (c *Client) read(now time.Duration, payload []byte) error {
 		case stream.InputReport:
 			report := input.ReadReport(&r, tick)
 			c.applied = max(c.applied, report.Applied)
-			c.clock.steer(now, report)
+			c.inputClock.steer(now, report)
+			if p := c.predictor; p != nil && tick > p.pendingTick && r.Err() == nil {
+				p.pending, p.pendingTick = report, tick
+			}
 		default:
 			err = stream.ErrMalformed
 		}
@@ -168,25 +191,51 @@ func (c *Client) read(now time.Duration, payload []byte) error {
 }
 
 // Update moves the client on to now: it takes an input for each tick that has
-// come due and sends them. Call it every frame, after the datagrams that were waiting.
+// come due, predicts the tick, and sends the inputs. Call it every frame, after the datagrams that were waiting.
 func (c *Client) Update(now time.Duration) {
 	if c.Joined() && c.Err() == nil {
-		c.runTicks(now)
+		c.viewClock.update(now)
+		c.view.stale = true
+		due, jumped := c.inputClock.due(now)
+		if jumped {
+			c.tick = due - 1
+		}
+		c.absorb(jumped)
+		for c.tick < due {
+			c.runTick(now)
+		}
 	}
-	c.dialer.Update(now, c.out)
+	c.dialer.Update(now, c.config.Out)
 }
 
-func (c *Client) runTicks(now time.Duration) {
-	due, jumped := c.clock.advance(now)
-	if jumped {
-		c.tick = due - 1
+// absorb takes in the snapshots that have arrived, all at once.
+func (c *Client) absorb(jumped bool) {
+	p := c.predictor
+	if p != nil && jumped {
+		p.jump(c.tick)
 	}
-	for c.tick < due {
-		c.tick++
-		c.takeInput()
-		if c.tick%uint64(c.game.Rates().TicksPerInput()) == 0 {
-			c.sendInputs(now)
-		}
+	if !c.arrived {
+		return
+	}
+	c.arrived = false
+	changed := c.mirror.Changed()
+	c.view.timeline.take(changed)
+	if p != nil {
+		p.take(changed)
+		p.reconcile()
+	}
+}
+
+func (c *Client) runTick(now time.Duration) {
+	c.tick++
+	c.takeInput()
+	if p := c.predictor; p != nil {
+		p.step()
+		c.history.Claim(p.world, c.seat.Controls)
+		c.view.stale = true
+	}
+	if c.tick%uint64(c.game.Rates().TicksPerInput()) == 0 {
+		c.sendInputs(now)
 	}
 }
 
@@ -198,7 +247,7 @@ func (c *Client) sendInputs(now time.Duration) {
 		c.desynced = false
 	}
 	c.history.Write(&w)
-	c.clock.sent(c.tick)
-	_, size := c.dialer.Conn().Send(now, w.Bytes(), c.out)
+	c.inputClock.sent(c.tick)
+	_, size := c.dialer.Conn().Send(now, w.Bytes(), c.config.Out)
 	c.stats.BytesOut += uint64(size + stream.IPHeader)
 }

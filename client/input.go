@@ -2,8 +2,10 @@ package client
 
 import (
 	"fmt"
+	"math"
 	"reflect"
 
+	"github.com/tickwire/tickwire/systems/input"
 	"github.com/tickwire/tickwire/wire"
 )
 
@@ -21,15 +23,22 @@ func BotOf[I any](play func(*View) I) Bot {
 // SetInput sets what the player is doing, until the next call. A pulse field
 // that is set fires on the next tick, once, however many calls come before it.
 // It panics if I is not the game's input.
-func SetInput[I any](c *Client, input I) {
+func SetInput[I any](c *Client, in I) {
 	c.checkInput(reflect.TypeFor[I]())
-	value := wire.Bytes(&input)
+	value := wire.Bytes(&in)
+	waiting := false
 	for i := range c.game.Input().Plan.Fields {
-		if f := &c.game.Input().Plan.Fields[i]; f.Pulse && f.Raw(value) == 0 {
-			f.SetRaw(value, f.Raw(c.held))
+		if f := &c.game.Input().Plan.Fields[i]; f.Pulse && f.Raw(c.held) != 0 {
+			if waiting = true; f.Raw(value) == 0 {
+				f.SetRaw(value, f.Raw(c.held))
+			}
 		}
 	}
 	copy(c.held, value)
+	// A shot is judged by the frame in which the trigger was pulled.
+	if !waiting {
+		c.seen = glimpse{c.viewClock.tick, c.mirror.Newest()}
+	}
 }
 
 func (c *Client) checkInput(t reflect.Type) {
@@ -38,12 +47,35 @@ func (c *Client) checkInput(t reflect.Type) {
 	}
 }
 
+// glimpse is what was on the screen when an input was chosen.
+type glimpse struct {
+	tick   float64 // at which others were drawn; zero for the present screen
+	newest uint64  // frame
+}
+
+func (c *Client) stamp() input.Stamp {
+	seen := c.seen
+	if c.seen = (glimpse{}); seen.tick == 0 {
+		seen = glimpse{c.viewClock.tick, c.mirror.Newest()}
+	}
+	claims := c.casual && c.predictor.claims()
+	perFrame := uint64(c.game.Rates().TicksPerFrame())
+	if claims {
+		seen.newest = min(seen.newest, c.predictor.reconciled/perFrame)
+	}
+	return input.Stamp{
+		Behind: uint16(min(max(math.Round((float64(c.tick)-seen.tick)*input.StampSubTicks), 0), math.MaxUint16)),
+		Frames: uint8(min(max(int64(c.tick/perFrame-seen.newest), 0), math.MaxUint8)),
+		Claims: claims,
+	}
+}
+
 // takeInput records the input for the newest tick.
 func (c *Client) takeInput() {
-	if c.bot.play != nil {
-		c.bot.play(c.view)
+	if c.config.Bot.play != nil {
+		c.config.Bot.play(c.view)
 	}
-	c.history.Record(c.tick, c.held)
+	c.history.Record(c.tick, c.held, c.stamp())
 	if component := c.game.Input(); component != nil {
 		for i := range component.Plan.Fields {
 			if f := &component.Plan.Fields[i]; f.Pulse {

@@ -5,49 +5,97 @@ import (
 	"reflect"
 
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/systems/motion"
 	"github.com/tickwire/tickwire/systems/replication"
 )
 
 // View is what a player sees: a world to query and draw, and its own place in it.
 type View struct {
-	client *Client
-	world  *ecs.World
-	shapes map[int]*replication.Shape // by entity index
-	rand   *rand.Rand
-	memory map[reflect.Type]any
+	client    *Client
+	timeline  timeline
+	latest    *ecs.World
+	riders    bool
+	stale     bool
+	eye       ecs.Vec3
+	predicted []ecs.Entity // as last drawn
+	rand      *rand.Rand
+	memory    map[reflect.Type]any
 }
 
 func newView(c *Client, seed uint64) *View {
 	return &View{
-		client: c, world: ecs.NewEmptyWorld(c.game, ecs.Settings{}), shapes: map[int]*replication.Shape{},
-		rand: rand.New(rand.NewPCG(seed, seed)), memory: map[reflect.Type]any{},
+		client: c, riders: motion.RiderOf(c.game) != nil, rand: rand.New(rand.NewPCG(seed, seed)), memory: map[reflect.Type]any{},
+		timeline: timeline{client: c, world: ecs.NewEmptyWorld(c.game, ecs.Settings{}), layouts: map[*replication.Shape]*layout{}},
 	}
 }
 
-// World returns the entities in view, under the ids that they have on the
-// server. It is for reading, and is brought up to date by this call.
+// World returns what to draw, as of the last [Client.Update]: what the player
+// predicts at the present, and everyone else interpolated, a little in the past.
+// Entities have the ids that they have on the server, and those that the player
+// owns have an [ecs.Owner]. The world is for reading.
 func (v *View) World() *ecs.World {
-	v.world.Raw().SetTick(v.client.tick)
-	v.client.mirror.Changed(v.show)
-	return v.world
+	c, w := v.client, v.timeline.world
+	if !v.stale {
+		return w
+	}
+	v.stale = false
+	w.Raw().SetTick(c.tick)
+	v.aim()
+	if c.predictor != nil {
+		v.retire()
+	}
+	v.timeline.draw(c.viewClock.frame(), v.eye)
+	if c.predictor != nil {
+		c.predictor.draw(w)
+	}
+	if v.riders {
+		c.motion.Carry(w)
+	}
+	return w
 }
 
-func (v *View) show(t *replication.Track) (keep bool) {
-	raw := v.world.Raw()
-	if !t.Alive() {
-		v.world.Despawn(raw.At(t.Index()))
-		delete(v.shapes, t.Index())
-		return false
+// aim finds the eye where the server will take it to be: where the viewpoint is after the newest tick.
+func (v *View) aim() {
+	c := v.client
+	if c.motion.Position == nil {
+		return
 	}
-	if !v.world.Alive(t.Entity) || v.shapes[t.Index()] != t.Shape {
-		raw.Put(t.Entity, t.Shape.Components)
-		v.shapes[t.Index()] = t.Shape
+	id := c.motion.Position.ID
+	if p := c.predictor; p != nil {
+		if value := p.current.value(c.game, p.current.find(c.seat.Viewpoint), id); value != nil {
+			v.eye = c.motion.Read(value)
+			return
+		}
 	}
-	sample, _ := t.Newest()
-	for _, part := range t.Shape.Parts {
-		part.Plan.Dequantize(raw.Bytes(t.Entity, part.Component), part.Of(sample))
+	if t := c.mirror.Track(c.seat.Viewpoint); t != nil {
+		if part, placed := t.Shape.Part(id); placed {
+			sample, _ := t.Newest()
+			v.eye = c.motion.Decode(part.Plan, func(lane int) int32 { return part.Of(sample)[lane] })
+		}
 	}
-	return false
+}
+
+// retire removes what is no longer predicted.
+func (v *View) retire() {
+	current := &v.client.predictor.current
+	for _, e := range v.predicted {
+		if current.find(e) == nil {
+			v.timeline.world.Despawn(e)
+		}
+	}
+	v.predicted = v.predicted[:0]
+	for _, entry := range current.entries {
+		v.predicted = append(v.predicted, entry.entity)
+	}
+}
+
+// Origin returns the predicted spawn, an entity whose id is Local, that e has
+// taken over from; or zero. A renderer can hand that one's model or trail to e.
+func (v *View) Origin(e ecs.Entity) ecs.Entity {
+	if v.client.predictor == nil {
+		return 0
+	}
+	return v.client.predictor.smoother.origins[e]
 }
 
 // Me returns the entity that the player controls, or zero.
@@ -56,11 +104,12 @@ func (v *View) Me() ecs.Entity { return v.inView(v.client.seat.Controls) }
 // Viewpoint returns the entity from which the player sees the world, or zero.
 func (v *View) Viewpoint() ecs.Entity { return v.inView(v.client.seat.Viewpoint) }
 
+// inView returns e if [View.World] has it.
 func (v *View) inView(e ecs.Entity) ecs.Entity {
-	if v.client.mirror.Track(e) == nil {
-		return 0
+	if p := v.client.predictor; p != nil && p.current.find(e) != nil || e != 0 && v.World().Alive(e) {
+		return e
 	}
-	return e
+	return 0
 }
 
 // Seat returns the number of the player's seat.
@@ -71,6 +120,9 @@ func (v *View) Team() ecs.Team { return v.client.seat.Team }
 
 // Tick returns the tick of the player's newest input, which is ahead of the server's.
 func (v *View) Tick() uint64 { return v.client.tick }
+
+// OthersTick returns the moment, in the server's ticks, at which the nearest others are drawn.
+func (v *View) OthersTick() float64 { return v.client.viewClock.tick }
 
 // Rand returns seeded randomness for a bot.
 func (v *View) Rand() *rand.Rand { return v.rand }

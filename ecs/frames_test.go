@@ -149,14 +149,14 @@ func TestFramesShareWhatDidNotChange(t *testing.T) {
 	assert.EqualValues(t, 1, after.Page(4).TeamOnly)
 }
 
-func TestFramesNoticeASeatThatJoinsAfterItsEntities(t *testing.T) {
+func TestANewSeatInheritsNothing(t *testing.T) {
 	w := newWorld()
-	w.Run(func(w *ecs.World) { w.Spawn(Pos{}, ecs.Owner{Seat: 1}) })
+	e := w.Spawn(Pos{}, ecs.Owner{Seat: 1})
 	frames := ecs.NewFrames(w)
-	frames.Capture(1)
 	join(t, w, "ann")
-	frames.Capture(2)
-	assert.EqualValues(t, 1, frames.Newest().Page(1).Owners[0])
+	frames.Capture(1)
+	assert.Nil(t, w.SeatOf(e))
+	assert.Zero(t, frames.Newest().Page(1).Owners[0])
 }
 
 func TestFramesNameAFieldThatIsNotFinite(t *testing.T) {

@@ -75,6 +75,7 @@ func (w *World) Join(player string) (*Seat, error) {
 	for id < len(w.seats) && w.seats[id] != nil {
 		id++
 	}
+	w.disown(SeatID(id))
 	s := w.putSeat(SeatID(id), player)
 	w.runHooks(w.game.onJoin, s)
 	return s, nil
@@ -87,23 +88,28 @@ func (w *World) putSeat(id SeatID, player string) *Seat {
 	return w.seats[id]
 }
 
-// Leave runs the [OnLeave] hooks and frees a seat. A session calls it, between ticks.
+// Leave runs the [OnLeave] hooks and frees a seat. A session calls it, between
+// ticks; a game calls [Seat.Kick].
 func (w *World) Leave(s *Seat) {
 	if w.Seat(s.id) != s {
 		return
 	}
 	w.runHooks(w.game.onLeave, s)
 	w.Despawn(s.controls)
-	// The next holder of the id must not inherit what this player owned.
+	w.disown(s.id)
+	w.seats[s.id], s.kicked = nil, true
+	w.seated--
+}
+
+// disown keeps the next holder of a seat's id from inheriting entities, and their secrets.
+func (w *World) disown(id SeatID) {
 	for t := range Tables(w, With[Owner]()) {
 		for _, e := range t.Entities() {
-			if owner, _ := Read[Owner](w, e); owner.Seat == s.id {
+			if owner, _ := Read[Owner](w, e); owner.Seat == id {
 				w.remove(e, ownerID)
 			}
 		}
 	}
-	w.seats[s.id] = nil
-	w.seated--
 }
 
 func (w *World) runHooks(hooks []func(*World, *Seat), s *Seat) {
@@ -179,10 +185,10 @@ func (s *Seat) Viewpoint() Entity {
 	return s.Controls()
 }
 
-// Kick disconnects the player before the next tick. The [OnLeave] hooks then run.
+// Kick disconnects the player when the tick ends. The [OnLeave] hooks then run.
 func (s *Seat) Kick() { s.kicked = true }
 
-// Kicked reports whether [Seat.Kick] has been called.
+// Kicked reports whether the seat has been kicked, or has left.
 func (s *Seat) Kicked() bool { return s.kicked }
 
 // forgive fades every seat's suspicion by one tick's worth.

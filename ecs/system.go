@@ -78,10 +78,10 @@ func (w *World) Step() {
 // Run calls a function as a system: the structural changes that it makes inside
 // queries apply when it returns.
 func (w *World) Run(system func(*World)) {
-	outer := w.inSystem
+	outer, queries := w.inSystem, w.openQueries
 	w.inSystem = true
 	system(w)
-	w.inSystem = outer
+	w.inSystem, w.openQueries = outer, queries // a panic that the system recovered from may have left some open
 	if w.settle() {
 		w.store.Advance()
 	}

@@ -20,7 +20,7 @@ func TestSystemsRunInTheOrderDeclared(t *testing.T) {
 	assert.Equal(t, []string{"start0", "a1", "b1", "c1", "a2", "b2", "c2"}, calls)
 	systems := w.Game().Systems()
 	assert.Equal(t, "ecs_test.churn", systems[3].Name)
-	assert.Equal(t, []bool{false, true}, []bool{systems[0].Shared, systems[1].Shared})
+	assert.Equal(t, []bool{false, true}, []bool{systems[0].OnClient, systems[1].OnClient})
 	assert.InDelta(t, 1.0/60, w.Dt(), 1e-9)
 }
 

@@ -87,15 +87,14 @@ func FuzzMirror(f *testing.F) {
 		m := replication.NewMirror(streamGame)
 		for _, payload := range [][]byte{first, second, third} {
 			readSnapshot(m, payload)
-			m.Changed(func(track *replication.Track) bool {
+			for _, track := range m.Changed() {
 				if track.Alive() {
 					sample, frame := track.Newest()
 					require.Len(t, sample, track.Shape.Lanes)
 					require.LessOrEqual(t, frame, m.Newest())
 					require.Same(t, track, m.Track(track.Entity))
 				}
-				return false
-			})
+			}
 		}
 		runtime.ReadMemStats(&after)
 		require.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(32<<20))
@@ -106,12 +105,15 @@ func FuzzMirror(f *testing.F) {
 func FuzzInputBuffer(f *testing.F) {
 	history := input.NewHistory(streamGame)
 	for tick := range uint64(6) {
-		history.Record(101+tick, wire.Bytes(&streamPad{float32(tick), uint8(tick)}))
+		history.Record(101+tick, wire.Bytes(&streamPad{float32(tick), uint8(tick)}), input.Stamp{})
 	}
 	f.Add(payloadOf(history.Write), payloadOf(history.Write), uint32(100))
 	f.Add(bytes.Repeat([]byte{0xff}, 40), []byte{}, uint32(1<<16-2))
 	f.Fuzz(func(t *testing.T, first, second []byte, start uint32) {
 		buffer, done := input.NewBuffer(streamGame, new(input.Stats)), uint64(start)
+		w := ecs.NewWorld(streamGame, ecs.Settings{})
+		seat, _ := w.Join("ann")
+		seat.Control(w.Spawn())
 		for _, payload := range [][]byte{first, second} {
 			var r codec.Reader
 			r.Reset(payload)
@@ -120,13 +122,14 @@ func FuzzInputBuffer(f *testing.F) {
 				require.ErrorIs(t, err, stream.ErrMalformed)
 			}
 			for range 20 {
-				var pad streamPad
+				w.Raw().SetTick(done)
 				done++
-				buffer.Apply(done, wire.Bytes(&pad))
+				buffer.Apply(w, seat)
+				pad := ecs.Get[streamPad](w, seat.Controls())
 				require.LessOrEqual(t, math.Abs(float64(pad.Throttle)), math.MaxFloat32)
 				require.LessOrEqual(t, pad.Gear, uint8(5))
 			}
-			report := buffer.Report()
+			report := buffer.Report(done)
 			require.LessOrEqual(t, report.Applied, done)
 			require.LessOrEqual(t, len(payloadOf(func(w *codec.Writer) { report.Write(w, done) })), (input.MaxReportBits+7)/8)
 		}

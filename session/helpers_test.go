@@ -35,7 +35,7 @@ var hiker = client.BotOf(func(v *client.View) stride { return stride{uint8(1 + v
 func assertPlaying(t *testing.T, w *ecs.World, c *client.Client) {
 	t.Helper()
 	require.NoError(t, c.Err())
-	me, _ := ecs.Read[walker](c.View().World(), c.View().Me())
+	me, _ := ecs.Read[walker](c.View().Latest(), c.View().Me())
 	assert.InDelta(t, w.Tick(), me.Tick, 20)
 	assert.InDelta(t, w.Tick(), c.Applied(), 20)
 	assert.Zero(t, c.Stats().Desyncs)

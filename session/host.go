@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/systems/input"
 	"github.com/tickwire/tickwire/wire/transport"
 )
 
@@ -61,6 +62,9 @@ func (h *Host) Open(id string, game *ecs.Game, settings ecs.Settings) (*Session,
 			return nil, fmt.Errorf("game %q ticks at %d Hz, and this host's sessions at %d Hz", game.Name(), game.Rates().Simulate, rate)
 		}
 		break
+	}
+	if err := ecs.Extension[input.Rules](game).Check(game); err != nil {
+		return nil, err
 	}
 	s := &Session{
 		id: id, host: h, log: h.log.With("session", id), game: game,

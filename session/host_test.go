@@ -101,7 +101,7 @@ func TestSessionsOnOneHostAreSeparate(t *testing.T) {
 	l.runSecond()
 	for c, s := range sessionOf {
 		assertPlaying(t, s.World(), c)
-		assert.Equal(t, s.Stats().Players, ecs.Count(c.View().World(), ecs.With[walker]()))
+		assert.Equal(t, s.Stats().Players, ecs.Count(c.View().Latest(), ecs.With[walker]()))
 	}
 	assert.ErrorIs(t, lost.Err(), transport.NoSuchSession)
 

@@ -22,7 +22,7 @@ func TestANonFiniteValueReachesNoClientAndIsLoggedOnce(t *testing.T) {
 	for _, bad := range []float64{math.NaN(), math.Inf(1), math.Inf(-1)} {
 		e := m.World().Spawn(heading{East: float32(bad), North: 2})
 		m.Run(time.Second)
-		assert.Equal(t, &heading{North: 2}, ecs.Get[heading](p.View().World(), e))
+		assert.Equal(t, &heading{North: 2}, ecs.Get[heading](p.View().Latest(), e))
 	}
 	assert.Equal(t, 1, strings.Count(logs.String(), "heading.East"), logs.String())
 }

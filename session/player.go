@@ -7,6 +7,7 @@ import (
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/systems/input"
 	"github.com/tickwire/tickwire/systems/replication"
+	"github.com/tickwire/tickwire/systems/rewind"
 	"github.com/tickwire/tickwire/systems/stream"
 	"github.com/tickwire/tickwire/wire/codec"
 	"github.com/tickwire/tickwire/wire/transport"
@@ -22,6 +23,7 @@ type player struct {
 	peer    stream.Peer
 	inputs  *input.Buffer
 	viewer  *replication.Viewer
+	shooter rewind.Shooter
 
 	// The seat's state goes in every snapshot until a packet that carries it is acknowledged.
 	told   stream.Seat
@@ -47,6 +49,10 @@ func (s *Session) admit(now time.Duration, playerID string, conn *transport.Conn
 		session: s, seat: seat, toldIn: make([]uint64, 0, 16), peer: stream.NewPeer(s.game, conn),
 		inputs: input.NewBuffer(s.game, &s.stats.Inputs), viewer: replication.NewViewer(now, seat, conn),
 	}
+	if s.rewind != nil {
+		p.shooter = rewind.Shooter{Viewer: p.viewer, Inputs: p.inputs}
+		s.rewind.Seat(seat.ID(), &p.shooter)
+	}
 	s.players, s.byID[playerID] = append(s.players, p), p
 	return p, transport.Open
 }
@@ -54,6 +60,9 @@ func (s *Session) admit(now time.Duration, playerID string, conn *transport.Conn
 func (s *Session) unlist(p *player) {
 	s.players = slices.DeleteFunc(s.players, func(other *player) bool { return other == p })
 	delete(s.byID, p.seat.Player())
+	if s.rewind != nil && s.world.Seat(p.seat.ID()) == p.seat {
+		s.rewind.Seat(p.seat.ID(), nil)
+	}
 }
 
 // leave frees the seat, unless a newer connection has it.
@@ -96,23 +105,33 @@ func (p *player) read(now time.Duration, payload []byte) error {
 	}
 }
 
-func (p *player) applyInput() {
-	w := p.session.world
-	var value []byte
-	if component := w.Game().Input(); component != nil {
-		value = w.Raw().Bytes(p.seat.Controls(), component.ID)
+func (p *player) beginTick() {
+	s := p.session
+	if s.rewind != nil {
+		if eye, ok := s.motion.Of(s.world, p.seat.Viewpoint()); ok {
+			p.shooter.Eye = eye
+		}
 	}
-	p.inputs.Apply(w.Tick()+1, value)
+	p.inputs.Apply(s.world, p.seat)
 }
 
 func (p *player) sendSnapshot(now time.Duration, frame uint64) {
 	s, out := p.session, &p.session.outbox
-	out.Begin(now, &p.peer, frame, s.host.out)
-	if out.Room(input.MaxReportBits+stream.MaxSeatBits) > 0 {
-		p.tellSeat(out)
-		p.inputs.Report().Write(&out.Writer, s.world.Tick())
+	if p.peer.Conn.Closed() != transport.Open {
+		return
 	}
-	s.sender.Send(now, p.viewer, out)
+	p.shooter.Measure(p.peer.Conn.RTT(), p.peer.Conn.LatestRTT())
+	out.Begin(now, &p.peer, frame, s.host.out)
+	if out.Room(stream.MaxSeatBits) > 0 {
+		p.tellSeat(out)
+	}
+	complete, packet := s.sender.Begin(now, p.viewer, out), out.Seq()
+	if out.Room(input.MaxReportBits) > 0 {
+		report := p.inputs.Report(s.world.Tick())
+		report.Complete = complete && out.Seq() == packet
+		report.Write(&out.Writer, s.world.Tick())
+	}
+	s.sender.Finish()
 	out.Flush()
 }
 

@@ -48,7 +48,7 @@ func TestAFullSessionRefusesUntilSomeoneLeaves(t *testing.T) {
 	m.Run(time.Second)
 	assertPlaying(t, m.World(), third.Client)
 	assert.Equal(t, []string{"join p1", "leave p1", "join p3"}, *events)
-	assert.Equal(t, 1, ecs.Count(third.View().World(), ecs.With[walker]()))
+	assert.Equal(t, 1, ecs.Count(third.View().Latest(), ecs.With[walker]()))
 }
 
 func TestANewerConnectionTakesOverTheSeat(t *testing.T) {
@@ -77,7 +77,7 @@ func TestAVanishedPlayerTimesOutAndDisturbsNobody(t *testing.T) {
 	assert.ErrorIs(t, gone.Err(), transport.TimedOut)
 	assert.ElementsMatch(t, []string{"join p1", "join p2", "leave p1"}, *events)
 	assertPlaying(t, m.World(), stays.Client)
-	assert.False(t, stays.View().World().Alive(body))
+	assert.False(t, stays.View().Latest().Alive(body))
 }
 
 func TestAConnectionFollowsItsPlayerToANewAddress(t *testing.T) {

@@ -14,7 +14,9 @@ import (
 
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/systems/input"
+	"github.com/tickwire/tickwire/systems/motion"
 	"github.com/tickwire/tickwire/systems/replication"
+	"github.com/tickwire/tickwire/systems/rewind"
 	"github.com/tickwire/tickwire/systems/stream"
 	"github.com/tickwire/tickwire/wire/transport"
 )
@@ -29,6 +31,8 @@ type Session struct {
 
 	frames  *ecs.Frames
 	sender  *replication.Sender
+	motion  *motion.Rules
+	rewind  *rewind.Pass // nil unless the game has Rewound components
 	outbox  stream.Outbox
 	players []*player
 	byID    map[string]*player
@@ -52,6 +56,9 @@ func (s *Session) Stats() Stats {
 	stats.Players, stats.BytesOut, stats.Entities = len(s.players), s.outbox.Sent, s.sender.Stats
 	return stats
 }
+
+// OnShot sets a function to be told the server's verdict on each shot that the game notes.
+func (s *Session) OnShot(note func(rewind.Shot)) { rewind.Of(s.world).OnShot = note }
 
 // Seated reports whether a player holds a seat.
 func (s *Session) Seated(playerID string) bool { return s.byID[playerID] != nil }
@@ -77,7 +84,16 @@ func (s *Session) start(settings ecs.Settings) {
 	s.world = ecs.NewWorld(s.game, settings)
 	s.frames = ecs.NewFrames(s.world)
 	s.frames.OnNonFinite = s.reportNonFinite
-	s.sender = replication.NewSender(s.frames)
+	s.sender, s.motion = replication.NewSender(s.frames), motion.NewRules(s.game)
+	if rewind.Declared(s.game) {
+		s.rewind = rewind.NewPass(s.frames, s.motion)
+		rewind.Of(s.world).Pass = s.rewind
+	}
+	s.world.Raw().OnOverrule(func(e ecs.Entity) {
+		if seat := s.world.SeatOf(e); seat != nil && s.byID[seat.Player()] != nil {
+			s.byID[seat.Player()].inputs.Overrule(s.world.Tick())
+		}
+	})
 }
 
 // tick is the order of a tick: inputs, the game's systems, and on some ticks a snapshot.
@@ -86,9 +102,14 @@ func (s *Session) tick(now time.Duration) {
 	s.tickedAt = now
 	s.stats.Ticks++
 	for _, p := range s.players {
-		p.applyInput()
+		p.beginTick()
 	}
 	s.world.Step()
+	for _, p := range s.players {
+		if p.seat.Kicked() {
+			p.peer.Conn.Close(now, transport.Kicked, s.host.out)
+		}
+	}
 	if ticksPerFrame := uint64(s.game.Rates().TicksPerFrame()); s.world.Tick()%ticksPerFrame == 0 {
 		s.replicate(now, s.world.Tick()/ticksPerFrame)
 	}
@@ -98,6 +119,9 @@ func (s *Session) replicate(now time.Duration, frame uint64) {
 	start := s.host.stopwatch()
 	s.frames.Capture(frame)
 	s.sender.Prepare()
+	if s.rewind != nil {
+		s.rewind.Prepare()
+	}
 	for _, p := range s.players {
 		p.sendSnapshot(now, frame)
 	}

@@ -30,7 +30,7 @@ func Example() {
 	player := match.Join(client.Bot{})
 	match.Run(time.Second)
 
-	view := player.View().World()
+	view := player.View().Latest()
 	fmt.Println("near tree:", view.Alive(nearTree))
 	fmt.Println("far tree:", view.Alive(farTree))
 	fmt.Println("flag:", view.Alive(flag))

@@ -46,7 +46,7 @@ func join(m *sessiontest.Match) *sessiontest.Player {
 	return p
 }
 
-func sees(p *sessiontest.Player, e ecs.Entity) bool { return p.View().World().Alive(e) }
+func sees(p *sessiontest.Player, e ecs.Entity) bool { return p.View().Latest().Alive(e) }
 
 func moveTo(m *sessiontest.Match, e ecs.Entity, x float32) { ecs.Get[position](m.World(), e).X = x }
 
@@ -54,7 +54,7 @@ func moveTo(m *sessiontest.Match, e ecs.Entity, x float32) { ecs.Get[position](m
 func updates(m *sessiontest.Match, p *sessiontest.Player, span time.Duration) map[ecs.Entity]int {
 	counts, last := map[ecs.Entity]int{}, map[ecs.Entity]uint64{}
 	for end := m.Now() + span; m.Now() < end; m.Step() {
-		ecs.Each(p.View().World(), func(e ecs.Entity, at *position) {
+		ecs.Each(p.View().Latest(), func(e ecs.Entity, at *position) {
 			if tick, known := last[e]; known && tick != at.Tick {
 				counts[e]++
 			}

@@ -28,7 +28,7 @@ func TestAViewerInALargeWorldSeesItsSurroundings(t *testing.T) {
 			}
 			expectAround := func(x, margin float32) {
 				t.Helper()
-				view := p.View().World()
+				view := p.View().Latest()
 				for i, at := range places {
 					distance, seen := ecs.Vec3{X: at.X - x, Y: at.Y}.Len(), view.Alive(trees[i])
 					if seen && distance > 1.1*radius+margin || !seen && distance < radius-margin {

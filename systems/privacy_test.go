@@ -30,7 +30,7 @@ func secrets() ecs.Option {
 
 // knows returns the hand, tactic and deck that a player has of an entity; zero for each that it lacks.
 func knows(p *sessiontest.Player, e ecs.Entity) [3]uint32 {
-	view := p.View().World()
+	view := p.View().Latest()
 	h, _ := ecs.Read[hand](view, e)
 	plan, _ := ecs.Read[tactic](view, e)
 	d, _ := ecs.Read[deck](view, e)
@@ -131,8 +131,8 @@ func TestPredictedReachesItsOwnerExactlyAndOthersInSteps(t *testing.T) {
 	for _, exact := range []float32{math.Pi, 3.1416} { // the same step
 		ecs.Add(m.World(), body, speed{exact})
 		m.Run(time.Second)
-		assert.Equal(t, &speed{exact}, ecs.Get[speed](owner.View().World(), body))
-		assert.Equal(t, &speed{3.25}, ecs.Get[speed](other.View().World(), body))
+		assert.Equal(t, &speed{exact}, ecs.Get[speed](owner.View().Latest(), body))
+		assert.Equal(t, &speed{3.25}, ecs.Get[speed](other.View().Latest(), body))
 	}
 }
 

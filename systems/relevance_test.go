@@ -142,7 +142,7 @@ func TestASpectatorSeesFromWhatItFollows(t *testing.T) {
 	m.Run(settle)
 	assert.Equal(t, body, fan.View().Viewpoint())
 	assert.Equal(t, [2]bool{false, true}, [2]bool{sees(fan, here), sees(fan, there)})
-	assert.False(t, ecs.Has[ammo](fan.View().World(), body))
+	assert.False(t, ecs.Has[ammo](fan.View().Latest(), body))
 
 	fan.Seat().Follow(0)
 	m.Run(settle)

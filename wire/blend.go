@@ -2,9 +2,6 @@ package wire
 
 import "math"
 
-// Turns reports whether the field is an angle or a quaternion.
-func (f *Field) Turns() bool { return f.angle || f.IsQuaternion() }
-
 // IsQuaternion reports whether the field is four scalars, and not one.
 func (f *Field) IsQuaternion() bool { return f.coding >= smallestThree }
 

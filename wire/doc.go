@@ -14,6 +14,7 @@
 //	snap=V       a position that gains speed V, in units a second, has teleported and does not slide
 //	pulse        an input that fires once and is never repeated to cover a gap
 //	cooldown=T   a pulse that fires at most once in T seconds
+//	keep         an input, such as a chosen weapon, that stays when others are released in an outage
 //	owned        an entity in an input, which the player must own
 //	-            the field is saved but never sent
 //

@@ -35,8 +35,8 @@ const (
 type Field struct {
 	Leaf
 	// Lane and Width give the field's place among its plan's lanes.
-	Lane, Width        int
-	Lerp, Pulse, Owned bool
+	Lane, Width              int
+	Lerp, Pulse, Keep, Owned bool
 	// Snap is in units a second, and Cooldown in seconds; each is zero unless tagged.
 	Snap, Cooldown float64
 
@@ -50,7 +50,7 @@ type Field struct {
 
 func newField(leaf Leaf, isEntity bool, tg tag, exact bool) (Field, []codec.Lane, error) {
 	f := Field{Leaf: leaf, Lerp: tg.lerp, Pulse: tg.pulse, angle: tg.angle, min: tg.min, max: tg.max, step: tg.step}
-	f.Owned, f.Snap, f.Cooldown = tg.owned, tg.snap, tg.cooldown
+	f.Keep, f.Owned, f.Snap, f.Cooldown = tg.keep || tg.angle, tg.owned, tg.snap, tg.cooldown
 	numeric := !isEntity && leaf.Kind != reflect.Bool
 	switch {
 	case tg.quat:

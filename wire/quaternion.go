@@ -38,7 +38,7 @@ func isQuaternion(t reflect.Type) bool {
 // newQuaternion plans the smallest-three form: which part is largest, and the
 // other three, none of which can exceed 1/√2. first locates the first part.
 func newQuaternion(first Leaf, tg tag, exact bool) (Field, []codec.Lane, error) {
-	f := Field{Leaf: first, Lerp: tg.lerp, Pulse: tg.pulse, coding: smallestThree, step: tg.step}
+	f := Field{Leaf: first, Lerp: tg.lerp, Pulse: tg.pulse, Keep: true, coding: smallestThree, step: tg.step}
 	if exact {
 		f.coding = exactQuaternion
 		return f, slices.Repeat(exactLanes(first.Scalar), 4), nil

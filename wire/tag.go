@@ -10,19 +10,19 @@ import (
 
 // tag is a parsed `net` struct tag.
 type tag struct {
-	min, max, step            float64
-	hasMin, hasMax, hasStep   bool
-	snap, cooldown            float64
-	hasSnap, hasCooldown      bool
-	angle, quat               bool
-	lerp, pulse, owned, local bool
+	min, max, step                  float64
+	hasMin, hasMax, hasStep         bool
+	snap, cooldown                  float64
+	hasSnap, hasCooldown            bool
+	angle, quat                     bool
+	lerp, pulse, keep, owned, local bool
 }
 
 func (t tag) ranged() bool { return t.hasMin || t.hasMax }
 
 func parseTag(text string) (tag, error) {
 	var t tag
-	flags := map[string]*bool{"angle": &t.angle, "quat": &t.quat, "lerp": &t.lerp, "pulse": &t.pulse, "owned": &t.owned, "-": &t.local}
+	flags := map[string]*bool{"angle": &t.angle, "quat": &t.quat, "lerp": &t.lerp, "pulse": &t.pulse, "keep": &t.keep, "owned": &t.owned, "-": &t.local}
 	numbers := map[string]struct {
 		value *float64
 		given *bool
@@ -42,7 +42,7 @@ func parseTag(text string) (tag, error) {
 		case flags[key] != nil:
 			*flags[key] = true
 		case !isNumber:
-			return t, fmt.Errorf("unknown word %q; use min, max, step, angle, quat, lerp, snap, pulse, cooldown, owned or -", key)
+			return t, fmt.Errorf("unknown word %q; use min, max, step, angle, quat, lerp, snap, pulse, cooldown, keep, owned or -", key)
 		case *number.given:
 			return t, fmt.Errorf("%s is given twice", key)
 		default:

@@ -26,7 +26,7 @@ var Game = ecs.Define("arena",
 	ecs.Asset(hall()),
 	ecs.Input[Input](),
 
-	ecs.Component[Pos](ecs.Predicted),
+	ecs.Component[Pos](ecs.Predicted, ecs.Rewound),
 	ecs.Component[Vel](ecs.Predicted),
 	ecs.Component[Aim](ecs.Predicted),
 	ecs.Component[Stance](ecs.Predicted),
@@ -40,8 +40,8 @@ var Game = ecs.Define("arena",
 
 	ecs.OnJoin(spawn),
 	ecs.OnLeave(leave),
-	ecs.Shared(look, move, trigger, fly),
-	ecs.Server(shoot, explode, die, respawn),
+	ecs.Shared(look, move, trigger, fly, shoot),
+	ecs.Server(explode, die, respawn),
 )
 
 // Input is what a player asks for in one tick.

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/systems"
 )
 
 const (
@@ -53,22 +54,25 @@ func fly(w *ecs.World) {
 	}, ecs.With[Rocket]())
 }
 
-// shoot resolves the rifle shots of this tick.
+// shoot resolves the rifle shots of this tick. A client, which is sent nobody
+// else's health, hurts nobody, but learns at once whether it has hit.
 func shoot(w *ecs.World) {
 	m := ecs.AssetOf[Map](w)
 	ecs.Each(w, func(me ecs.Entity, weapons *Weapons) {
 		if weapons.RifleReady == w.Tick()+rifleReload {
 			eye, direction := sight(w, me)
-			hurt(w, rifleHit(w, me, eye, direction, m.Cast(eye, direction, rifleRange)), rifleDamage)
+			victim := rifleHit(w, me, eye, direction, m.Cast(eye, direction, rifleRange))
+			systems.NoteShot(w, me, victim)
+			hurt(w, victim, rifleDamage)
 		}
 	})
 }
 
-// rifleHit returns the first other player on a ray, or zero.
+// rifleHit returns the first player on a ray as the shooter saw them, or zero.
 func rifleHit(w *ecs.World, shooter ecs.Entity, eye, direction ecs.Vec3, length float32) (victim ecs.Entity) {
-	for e, offset := range playersAround(w, eye, length) {
-		along := offset.Dot(direction)
-		if e != shooter && along > 0 && along < length && offset.Sub(direction.Scale(along)).Len() < hitRadius {
+	ray := ecs.Ray{Origin: eye, Direction: direction, Length: length, Radius: hitRadius}
+	for e, pos := range systems.SeenAlong[Pos](w, shooter, ray, ecs.With[Stance]()) {
+		if along := ecs.Vec3(pos).Sub(eye).Dot(direction); along > 0 && along < length {
 			victim, length = e, along
 		}
 	}

@@ -38,7 +38,7 @@ func TestAClientWithoutTheMotionSeesEveryone(t *testing.T) {
 	m.Run(3 * time.Second)
 	m.RunUntil(time.Second, func() bool { return m.World().Tick()%3 == 2 }) // the newest frame has arrived
 
-	seen := p.View().World()
+	seen := p.View().Latest()
 	require.Equal(t, 100, ecs.Count(seen))
 	ecs.Each(m.World(), func(e ecs.Entity, want *crowd.Pose) {
 		got, _ := ecs.Read[crowd.Pose](seen, e)

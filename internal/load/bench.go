@@ -38,11 +38,15 @@ func Bench(ctx context.Context, plan Plan) (report Report, err error) {
 	}
 
 	t.start(m.Now())
+	m.Shots()
 	for end := m.Now() + plan.Duration - m.Period/2; len(m.Cost().Ticks) == 0 || m.Now() < end && ctx.Err() == nil; {
 		m.Measure(min(max(end-m.Now(), m.Period), interruptible), func() { t.sample(m.Now()) })
 	}
 	report = t.report(m.Now())
 	report.Sessions, report.Costs = 1, costs(m.Cost(), report.Seconds)
+	shots := m.Shots()
+	report.HitAgreement, report.ShotsScored = shots.Agreement(), shots.Scored
+	report.HitAgreementAll = sessiontest.Shots{Scored: shots.Scored + shots.Moot, Agreed: shots.Agreed}.Agreement()
 	return report, nil
 }
 

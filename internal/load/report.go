@@ -36,6 +36,7 @@ type Report struct {
 	UpBytes       float64 `json:"up_bytes_per_client_s"`
 	DownBytesPeak uint64  `json:"down_bytes_peak_s"`
 	RTTMillis     float64 `json:"rtt_ms_mean"`
+	Corrections   float64 `json:"corrections_per_client_min"`
 
 	*Costs
 }
@@ -48,6 +49,10 @@ type Costs struct {
 	AllocsPerTick   float64 `json:"allocs_per_tick"`
 	ReplicateMicros float64 `json:"replicate_us"`
 	BytesPerUpdate  float64 `json:"bytes_per_update"`
+	HitAgreement    float64 `json:"hit_agreement"`
+	// HitAgreementAll also counts the shots by or at a life that had ended, which the server never scores.
+	HitAgreementAll float64 `json:"hit_agreement_with_dead"`
+	ShotsScored     int     `json:"shots_scored"`
 }
 
 // String lays the report out for a person.
@@ -61,7 +66,11 @@ func (r Report) String() string {
 	row("down", "%.0f B/s a client, peak %d", r.DownBytes, r.DownBytesPeak)
 	row("up", "%.0f B/s a client", r.UpBytes)
 	row("round trip", "%.1f ms", r.RTTMillis)
+	row("corrections", "%.2f a client a minute", r.Corrections)
 	if c := r.Costs; c != nil {
+		if c.ShotsScored > 0 {
+			row("hits", "%.4f agreed of %d; %.4f counting shots by or at the dead", c.HitAgreement, c.ShotsScored, c.HitAgreementAll)
+		}
 		row("tick", "mean %.1f µs, p50 %.1f µs, p99 %.1f µs, %.3g allocations", c.TickMeanMicros, c.TickP50Micros, c.TickP99Micros, c.AllocsPerTick)
 		row("replication", "%.1f µs per 50 ms, %.2f bytes an update", c.ReplicateMicros, c.BytesPerUpdate)
 	}

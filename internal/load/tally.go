@@ -91,10 +91,12 @@ func (t *tally) report(now time.Duration) (r Report) {
 		r.Desyncs += stats.Desyncs
 		r.DownBytes += float64(stats.BytesIn - w.start.BytesIn)
 		r.UpBytes += float64(stats.BytesOut - w.start.BytesOut)
+		r.Corrections += float64(stats.Corrections - w.start.Corrections)
 		r.DownBytesPeak = max(r.DownBytesPeak, w.peak)
 		r.RTTMillis += 1000 * stats.RTT.Seconds()
 	}
 	clients := float64(r.Joined)
+	r.Corrections = ratio(r.Corrections, clients*r.Seconds/60)
 	r.DownBytes, r.UpBytes, r.RTTMillis = ratio(r.DownBytes, clients*r.Seconds), ratio(r.UpBytes, clients*r.Seconds), ratio(r.RTTMillis, clients)
 	return r
 }

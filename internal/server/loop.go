@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/netip"
+	"sync/atomic"
 	"time"
 
 	"github.com/VictoriaMetrics/metrics"
@@ -34,6 +35,8 @@ type loop struct {
 	budget     time.Duration
 	metrics    *metrics.Set
 	tickTime   *metrics.PrometheusHistogram
+	tickBegan  atomic.Int64 // zero between ticks
+	hangs      *metrics.Counter
 	busy       time.Duration
 	overBudget uint64
 }
@@ -45,6 +48,7 @@ func newLoop(game *ecs.Game, config Config, key transport.Key, out transport.Sen
 		calls: make(chan func(time.Duration), maxCalls), stopped: make(chan struct{}),
 	}
 	l.tickTime = l.metrics.NewPrometheusHistogramExt("tickwire_tick_seconds", metrics.ExponentialBuckets(25e-6, 2, 13))
+	l.hangs = l.metrics.NewCounter("tickwire_ticks_hung_total")
 	return l
 }
 
@@ -56,7 +60,9 @@ func (l *loop) Receive(arrived time.Duration, from netip.AddrPort, datagram []by
 // Tick implements [netio.Handler].
 func (l *loop) Tick(now time.Duration) {
 	start := netio.Now()
+	l.tickBegan.Store(int64(start))
 	l.host.Tick(now)
+	l.tickBegan.Store(0)
 	took := netio.Now() - start
 	l.tickTime.Update(took.Seconds())
 	l.busy += took

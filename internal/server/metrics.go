@@ -65,6 +65,7 @@ func (s *Status) write(w io.Writer) {
 	count(`inputs_total{fate="early"}`, s.Inputs.Early)
 	count(`inputs_total{fate="lost"}`, s.Inputs.Lost)
 	count(`inputs_total{fate="rejected"}`, s.Inputs.Rejected)
+	count("moves_corrected_total", s.Inputs.Corrected)
 
 	dropped := func(reason string, value uint64) {
 		count(fmt.Sprintf("datagrams_dropped_total{reason=%q}", reason), value)

@@ -83,6 +83,10 @@ func (s *Server) Run(ctx context.Context) error {
 	group.Go(func() error { return serveHTTP(ctx, s.public, public) })
 	group.Go(func() error { return serveHTTP(ctx, s.admin, admin) })
 	group.Go(func() error {
+		s.loop.watch(ctx, s.config.Logger)
+		return nil
+	})
+	group.Go(func() error {
 		err := s.socket.Run(ctx, s.loop)
 		s.config.Logger.Info("shutting down", "players", s.loop.lobby.totals().Players)
 		s.loop.stop(netio.Now())

@@ -11,6 +11,7 @@ import (
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/netio/link"
 	"github.com/tickwire/tickwire/session"
+	"github.com/tickwire/tickwire/systems/rewind"
 	"github.com/tickwire/tickwire/wire/transport"
 )
 
@@ -47,6 +48,7 @@ type Match struct {
 	random  *rand.ChaCha8
 	players []*Player
 	now     time.Duration
+	shots   shots
 	record  func() // called before the server sees its datagrams
 }
 
@@ -57,6 +59,7 @@ func New(t TB, game *ecs.Game, config Config) *Match {
 	m := &Match{Period: game.Rates().Tick(), t: t, game: game, random: newRandom(config.Seed, 'c'), now: epoch}
 	m.link = m.parseLink(config.Link)
 	m.start(t, game, config)
+	m.session.OnShot(func(shot rewind.Shot) { m.shots.note(shot, byServer) })
 	return m
 }
 
@@ -115,6 +118,7 @@ func (m *Match) StepClients() {
 		p.run(m.now, m.now+m.Period)
 	}
 	m.now += m.Period
+	m.mourn()
 	m.network.collect(m.now, m.players)
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/tickwire/tickwire/client"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/netio/link"
+	"github.com/tickwire/tickwire/systems/rewind"
 	"github.com/tickwire/tickwire/wire/transport"
 )
 
@@ -24,6 +25,8 @@ type Player struct {
 	Tap func(datagram []byte) (deliver bool)
 	// TapUp is Tap for the datagrams that this player sends.
 	TapUp func(datagram []byte) (deliver bool)
+	// OnMisprediction, if set, is as in [client.Config].
+	OnMisprediction func(client.Misprediction)
 
 	match    *Match
 	id       string
@@ -31,6 +34,7 @@ type Player struct {
 	up, down *link.Pipe
 	now      time.Duration
 	offset   time.Duration // of its frames from the server's ticks
+	shots    []shot        // that the server has yet to judge
 	buffer   [transport.MaxDatagram]byte
 }
 
@@ -51,6 +55,15 @@ func (m *Match) JoinAs(id string, game *ecs.Game, bot client.Bot) *Player {
 	p.Client = client.New(client.Config{
 		Game: game, Server: netip.MustParseAddrPort("192.0.2.1:7777"), Token: m.Token(id),
 		Out: (*uplink)(p), Bot: bot, Seed: m.random.Uint64(), Random: m.random,
+		OnShot: func(fired rewind.Shot) {
+			m.shots.note(fired, byClient)
+			p.shots = append(p.shots, shot{fired.Tick, fired.Shooter})
+		},
+		OnMisprediction: func(miss client.Misprediction) {
+			if p.OnMisprediction != nil {
+				p.OnMisprediction(miss)
+			}
+		},
 	})
 	p.Roam()
 	m.players = append(m.players, p)

@@ -50,10 +50,10 @@ func (b *Buffer) take(seat *ecs.Seat, tick uint64) []int32 {
 	return b.standIn
 }
 
-// release lets go of pulses, or of all but where the player looks.
+// release lets go of pulses, or of all but angles and what is tagged keep.
 func (b *Buffer) release(all bool) {
 	for i := range b.ring.input.Fields {
-		if f := &b.ring.input.Fields[i]; f.Pulse || all && !f.Turns() {
+		if f := &b.ring.input.Fields[i]; f.Pulse || all && !f.Keep {
 			b.ring.release(b.standIn, f)
 		}
 	}

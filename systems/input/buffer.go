@@ -113,7 +113,10 @@ func (b *Buffer) time(newest, arrival uint64) {
 	if r.Tick == 0 || int64(arrival-newest*SubTicks) > int64(r.Arrival-r.Tick*SubTicks) {
 		r.Tick, r.Arrival = newest, arrival
 	}
-	r.Lost = r.Lost || b.newest != 0 && newest > b.newest+b.perPacket
+	// A longer gap is an outage or a jump of the client's clock, which no margin would have covered.
+	if missed := (newest - b.newest - 1) / b.perPacket; b.newest != 0 && missed <= MaxLost {
+		r.Lost = max(r.Lost, int(missed))
+	}
 	b.newest = newest
 }
 

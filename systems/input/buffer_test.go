@@ -29,15 +29,22 @@ type line struct {
 	history *input.History
 	buffer  *input.Buffer
 	stats   input.Stats
+	world   *ecs.World
+	seat    *ecs.Seat
 }
 
 func newLine(t *testing.T) *line {
 	l := &line{t: t, history: input.NewHistory(game)}
 	l.buffer = input.NewBuffer(game, &l.stats)
+	l.world = ecs.NewWorld(game, ecs.Settings{})
+	l.seat, _ = l.world.Join("ann")
+	l.seat.Control(l.world.Spawn())
 	return l
 }
 
-func (l *line) record(tick uint64, value pad) { l.history.Record(tick, wire.Bytes(&value)) }
+func (l *line) record(tick uint64, value pad) {
+	l.history.Record(tick, wire.Bytes(&value), input.Stamp{})
+}
 
 // deliver gives the buffer a section, when the last tick simulated is done.
 func (l *line) deliver(done uint64, write func(*codec.Writer)) error {
@@ -50,9 +57,10 @@ func (l *line) deliver(done uint64, write func(*codec.Writer)) error {
 	return l.buffer.Read(&r, done, done*input.SubTicks)
 }
 
-func (l *line) apply(tick uint64) (value pad) {
-	l.buffer.Apply(tick, wire.Bytes(&value))
-	return value
+func (l *line) apply(tick uint64) pad {
+	l.world.Raw().SetTick(tick - 1)
+	l.buffer.Apply(l.world, l.seat)
+	return *ecs.Get[pad](l.world, l.seat.Controls())
 }
 
 func TestAPacketRepeatsTheTwoBeforeIt(t *testing.T) {
@@ -85,7 +93,7 @@ func TestAMissingInputRepeatsBrieflyAndNeverPulses(t *testing.T) {
 		assert.Equal(t, pad{Throttle: 1, Yaw: yaw}, l.apply(tick))
 	}
 	assert.Equal(t, pad{Yaw: yaw}, l.apply(8), "the player lets go, and still faces the same way")
-	assert.EqualValues(t, 1, l.buffer.Report().Applied)
+	assert.EqualValues(t, 1, l.buffer.Report(8).Applied)
 }
 
 func TestAnInputForAFarOrPastTickIsNotBuffered(t *testing.T) {

@@ -8,8 +8,10 @@ import (
 const (
 	// SubTicks is the parts of a tick in which arrival times are reported.
 	SubTicks = 16
+	// MaxLost is the most packets in a row whose loss the repeats cover.
+	MaxLost = packetsRepeated
 	// MaxReportBits is the size of the largest report section.
-	MaxReportBits = stream.TagBits + 3 + 4*65
+	MaxReportBits = stream.TagBits + 5 + 4*65
 )
 
 // Report tells a client what became of its inputs.
@@ -19,8 +21,8 @@ type Report struct {
 	// Tick is the newest input of the tardiest recent packet, or zero if none
 	// came; Arrival is where the server's clock then stood, in [SubTicks].
 	Tick, Arrival uint64
-	// Lost says that a packet has gone missing since the last report.
-	Lost bool
+	// Lost is the most packets in a row that have gone missing since the last report, up to [MaxLost].
+	Lost int
 	// Overruled is the tick at which the server last changed, by its own will,
 	// what the client predicts of the entity that it controls; zero if that was long ago.
 	Overruled uint64
@@ -37,7 +39,7 @@ func (r Report) Write(w *codec.Writer, tick uint64) {
 	if w.Bool(r.Tick != 0); r.Tick != 0 {
 		stream.WriteSigned(w, int32(r.Tick-tick))
 		stream.WriteSigned(w, int32(tick*SubTicks-r.Arrival))
-		w.Bool(r.Lost)
+		w.Gamma(uint32(r.Lost))
 	}
 }
 
@@ -47,7 +49,7 @@ func ReadReport(r *codec.Reader, tick uint64) (report Report) {
 	if r.Bool() {
 		report.Tick = tick + uint64(stream.ReadSigned(r))
 		report.Arrival = tick*SubTicks - uint64(stream.ReadSigned(r))
-		report.Lost = r.Bool()
+		report.Lost = int(min(r.Gamma(), MaxLost))
 	}
 	return report
 }

@@ -12,7 +12,8 @@ import (
 const auditTries = 4
 
 // audit sends, about twice a second, a checksum of one page as the client must
-// hold it in the newest settled frame. Pages take turns.
+// hold it in the newest settled frame, and the slots outside which it may hold
+// nothing. Pages take turns.
 func (s *Sender) audit() {
 	v, frame := s.viewer, s.frame.Number
 	// An odd period meets every phase of the usual slow rings.
@@ -46,8 +47,16 @@ func (s *Sender) writeAudit(number int, l *ledger, age int) bool {
 	start := s.out.Len()
 	writePage(&s.out.Writer, stream.Audit, number)
 	s.out.Gamma(uint32(age))
-	s.out.Bits(slots%(1<<32), 32)
-	s.out.Bits(slots>>32, 32)
+	writeSlots(&s.out.Writer, slots)
+	allowed := l.known | l.stale | l.leaving
+	for d := range s.viewer.flight.All {
+		if d.removal && int(d.page) == number {
+			allowed |= d.slots
+		}
+	}
+	if s.out.Bool(allowed != slots); allowed != slots {
+		writeSlots(&s.out.Writer, allowed)
+	}
 	s.out.Bits(uint64(sum%(1<<checksumBits)), checksumBits)
 	s.Stats.Bits += uint64(s.out.Len() - start)
 	return true
@@ -73,16 +82,27 @@ func checksum(page *ecs.Page, layers []layer, slots uint64) (total uint32) {
 func (m *Mirror) ReadAudit(r *codec.Reader, frame uint64) error {
 	page, ok := readPage(r)
 	age := uint64(r.Gamma())
-	slots := r.Bits(32) | r.Bits(32)<<32
+	slots := readSlots(r)
+	allowed := slots
+	if r.Bool() {
+		allowed = readSlots(r)
+	}
 	expected := uint32(r.Bits(checksumBits))
 	if r.Err() != nil || !ok || age > frame {
 		return stream.ErrMalformed
+	}
+	for ghosts := ^allowed; ghosts != 0 && frame == m.newest; ghosts &= ghosts - 1 {
+		if t := m.find(page, bits.TrailingZeros64(ghosts)); t != nil && t.Alive() {
+			t.removed = frame + 1
+			m.list(t)
+			return ErrDesync
+		}
 	}
 	var total uint32
 	for ; slots != 0; slots &= slots - 1 {
 		slot := bits.TrailingZeros64(slots)
 		t := m.find(page, slot)
-		sample := t.before(frame-age, t.len())
+		sample := t.baseline(frame-age, t.len())
 		if sample < 0 {
 			return m.lacking(frame)
 		}

@@ -202,7 +202,7 @@ func (w *witness) check(t *testing.T, c *chaos) {
 	for _, s := range c.entitled(w.Seat(), sightRadius*1.1001) {
 		w.held[s] = true
 	}
-	for _, s := range statesIn(w.View().World()) {
+	for _, s := range statesIn(w.View().Latest()) {
 		if !w.held[s] || s.spot.Moves < w.moves[s.entity] {
 			t.Fatalf("tick %d, seat %d: shows %+v; held by the server: %t; had seen move %d", c.World().Tick(), w.Seat().ID(), s, w.held[s], w.moves[s.entity])
 		}
@@ -212,7 +212,7 @@ func (w *witness) check(t *testing.T, c *chaos) {
 
 // difference describes how a client differs from its view, or is empty.
 func (c *chaos) difference(p *sessiontest.Player) string {
-	shown, view := map[state]bool{}, p.View().World()
+	shown, view := map[state]bool{}, p.View().Latest()
 	for _, s := range statesIn(view) {
 		shown[s] = true
 		if lookUp[glow](view, s.entity) != lookUp[glow](c.World(), s.entity) {

@@ -16,7 +16,7 @@ const (
 	maxCountBits = 1 + slotBits
 	maxGapBits   = 13
 	maxBatchBits = maxPageBits + 3 + 3*11 + 1 + maxCountBits
-	maxAuditBits = maxPageBits + 11 + wire.PageSize + checksumBits
+	maxAuditBits = maxPageBits + 11 + 1 + 2*wire.PageSize + checksumBits
 )
 
 // form is all that a record depends on, apart from its entity and frame.
@@ -100,6 +100,13 @@ func readSlot(r *codec.Reader, previous int) (slot int, ok bool) {
 	slot = previous + 1 + int(gap)
 	return slot, slot < wire.PageSize
 }
+
+func writeSlots(w *codec.Writer, slots uint64) {
+	w.Bits(slots%(1<<32), 32)
+	w.Bits(slots>>32, 32)
+}
+
+func readSlots(r *codec.Reader) uint64 { return r.Bits(32) | r.Bits(32)<<32 }
 
 // An entity's checksum starts from its id and mixes in its lanes; a page's is the sum.
 func checksumSeed(slot int, generation uint32) uint32 { return mix(uint32(slot), int32(generation)) }

@@ -37,7 +37,7 @@ func counting() ecs.Option {
 }
 
 // shown returns the counters in a player's view.
-func shown(p *sessiontest.Player) map[ecs.Entity]uint32 { return counters(p.View().World()) }
+func shown(p *sessiontest.Player) map[ecs.Entity]uint32 { return counters(p.View().Latest()) }
 
 func counters(w *ecs.World) map[ecs.Entity]uint32 {
 	values := map[ecs.Entity]uint32{}

@@ -17,6 +17,8 @@ type ledger struct {
 	leaving uint64 // owed a removal
 
 	owned, teamed uint64
+	// amnesic is the slots whose baselines were dropped lately, though the client went on drawing them.
+	amnesic, forgotAt uint64
 
 	// held says, for each recent frame, the slots whose state in that frame the
 	// client has or has been sent. Bit n of filled says that the entry for n
@@ -37,6 +39,9 @@ func (l *ledger) date(frame uint64) {
 // heldAt returns the entry for a frame so many before the ledger's date.
 func (l *ledger) heldAt(age int) *uint64 { return &l.held[(l.dated-uint64(age))%ecs.FrameRing] }
 
+// heldNow returns the slots sent in the ledger's newest frame.
+func (l *ledger) heldNow() uint64 { return *l.heldAt(0) * uint64(l.filled&1) }
+
 func (l *ledger) hold(age int, slots uint64) {
 	if l.filled&(1<<age) != 0 {
 		slots |= *l.heldAt(age)
@@ -46,8 +51,8 @@ func (l *ledger) hold(age int, slots uint64) {
 }
 
 // rest notes that the entities which have not changed since the client got them
-// are held in the newest settled frame too. One that wakes after any length of
-// time then has a baseline.
+// are held in every settled frame since. One that wakes after any length of
+// time then has baselines, and one that sleeps can be shot.
 func (l *ledger) rest(settledAge int) {
 	resting := l.known &^ l.stale
 	if resting == 0 || settledAge >= ecs.FrameRing {
@@ -56,8 +61,14 @@ func (l *ledger) rest(settledAge int) {
 	for inFlight := l.filled & (1<<settledAge - 1); inFlight != 0; inFlight &= inFlight - 1 {
 		resting &^= *l.heldAt(bits.TrailingZeros32(inFlight))
 	}
-	if resting != 0 {
-		l.hold(settledAge, resting)
+	for age := settledAge; age < ecs.FrameRing && uint64(age) <= l.dated; age++ {
+		if l.filled&(1<<age) != 0 {
+			resting &^= *l.heldAt(age)
+		}
+		if resting == 0 {
+			return
+		}
+		l.hold(age, resting)
 	}
 }
 
@@ -66,6 +77,10 @@ func (l *ledger) forget(slots uint64) {
 	if slots == 0 {
 		return
 	}
+	if l.dated-l.forgotAt >= ecs.FrameRing {
+		l.amnesic = 0
+	}
+	l.amnesic, l.forgotAt = l.amnesic|slots, l.dated
 	for ages := l.filled; ages != 0; ages &= ages - 1 {
 		*l.heldAt(bits.TrailingZeros32(ages)) &^= slots
 	}
@@ -75,7 +90,7 @@ func (l *ledger) forget(slots uint64) {
 // update takes in a frame's changes and returns the slots to send.
 func (l *ledger) update(page *ecs.Page, sight *interest.Sight, settledAge int) (wanted uint64) {
 	var changed, moved, replaced uint64
-	reshaped := l.owned ^ sight.Owned | l.teamed ^ sight.Teamed
+	reshaped := (l.owned ^ sight.Owned) | (l.teamed ^ sight.Teamed)
 	l.owned, l.teamed = sight.Owned, sight.Teamed
 	if page.Frame == l.dated {
 		changed, moved, replaced = l.pick(&page.Changes.Values), l.pick(&page.Changes.Motion), page.Changes.Replaced
@@ -83,8 +98,10 @@ func (l *ledger) update(page *ecs.Page, sight *interest.Sight, settledAge int) (
 	}
 	gone := l.known & (replaced | ^sight.Visible)
 	l.forget(gone | l.known&reshaped)
-	l.known, l.leaving = l.known&^gone, l.leaving|gone
-	l.rest(settledAge)
+	l.known, l.leaving, l.amnesic = l.known&^gone, l.leaving|gone, l.amnesic&^gone
+	if changed|l.stale&l.known != 0 {
+		l.rest(settledAge)
+	}
 
 	l.stale = (l.stale | changed | ^l.known) & sight.Visible
 	l.moving = (l.moving | moved) & sight.Visible &^ replaced

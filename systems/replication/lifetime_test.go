@@ -16,7 +16,7 @@ func TestAnEntityOfZerosAppears(t *testing.T) {
 	zero, empty := m.World().Spawn(counter{}), m.World().Spawn(marker{})
 	m.Run(settle)
 	assert.Equal(t, map[ecs.Entity]uint32{zero: 0}, shown(p))
-	assert.True(t, ecs.Has[marker](p.View().World(), empty))
+	assert.True(t, ecs.Has[marker](p.View().Latest(), empty))
 }
 
 func TestAnEntityThatLivesBetweenSnapshotsIsNeverSeen(t *testing.T) {

@@ -2,6 +2,7 @@ package replication
 
 import (
 	"errors"
+	"iter"
 	"slices"
 
 	"github.com/tickwire/tickwire/ecs"
@@ -20,28 +21,28 @@ var (
 
 // Mirror is a client's copy of the entities in its view, as tracks of samples.
 type Mirror struct {
-	layers []ecs.Layer
-	newest uint64
-	pages  []*[wire.PageSize]*Track
-	shapes map[string]*Shape
+	layers     []ecs.Layer
+	components []ecs.ComponentInfo
+	newest     uint64
+	pages      []*[wire.PageSize]*Track
+	shapes     map[string]*Shape
 
 	changed []*Track
 	ended   []ending // oldest first
-	spare   []*Track
 
-	shapeKey []byte
-	sample   []int32
+	shapeKey        []byte
+	sample, resting []int32
 }
 
 // ending is a removal, remembered while an older packet could still undo it.
 type ending struct {
-	index int
-	frame uint64
+	page, slot int
+	frame      uint64
 }
 
 // NewMirror returns an empty mirror.
 func NewMirror(game *ecs.Game) *Mirror {
-	return &Mirror{layers: game.Layers(), shapes: map[string]*Shape{}}
+	return &Mirror{layers: game.Layers(), components: game.Components(), shapes: map[string]*Shape{}, shapeKey: make([]byte, 1+len(game.Layers()))}
 }
 
 // Newest returns the newest frame of which a packet has been read.
@@ -70,13 +71,29 @@ func (m *Mirror) Track(e ecs.Entity) *Track {
 	return nil
 }
 
-// Changed calls visit for each track that has had a record or a removal. A track
-// stays on the list for the next call if visit returns true.
-func (m *Mirror) Changed(visit func(*Track) (keep bool)) {
-	m.changed = slices.DeleteFunc(m.changed, func(t *Track) bool {
-		t.listed = visit(t)
-		return !t.listed
-	})
+// Changed returns the tracks that have had a record or a removal since the last
+// call. The result is valid until the next packet is read.
+func (m *Mirror) Changed() []*Track {
+	changed := m.changed
+	for _, t := range changed {
+		t.listed = false
+	}
+	m.changed = changed[:0]
+	return changed
+}
+
+// Pages returns one more than the highest page of which anything has come.
+func (m *Mirror) Pages() int { return len(m.pages) }
+
+// Alive yields the tracks of a page's living entities.
+func (m *Mirror) Alive(page int) iter.Seq[*Track] {
+	return func(yield func(*Track) bool) {
+		for slot := 0; slot < wire.PageSize && page < len(m.pages) && m.pages[page] != nil; slot++ {
+			if t := m.pages[page][slot]; t.Alive() && !yield(t) {
+				return
+			}
+		}
+	}
 }
 
 // ReadRecords reads a section that follows its tag.
@@ -118,11 +135,22 @@ func (m *Mirror) readFull(r *codec.Reader, frame uint64, page, slot int, audienc
 		return stream.ErrMalformed
 	}
 	t := m.ensure(page, slot)
-	if t.Entity != e || t.Shape != shape {
-		if t.len() > 0 && frame < t.newestFrame() {
-			return ErrLate
+	switch returns := !t.Alive() && frame >= t.removed; {
+	case t.len() == 0:
+		t.Entity, t.Shape = e, shape
+	case t.Entity == e && t.Shape == shape && !returns:
+	case frame < t.newestFrame():
+		return ErrLate
+	case t.Entity == e && !returns:
+		t.reshape(shape, frame, sample)
+	default:
+		// The old track lives on with whoever is still drawing it.
+		next := &Track{Entity: e, Shape: shape, floor: frame, removed: t.removed}
+		if t.Alive() {
+			t.removed = max(frame, t.newestFrame()+1)
+			m.list(t)
 		}
-		t.restart(e, shape, frame)
+		t, m.pages[page][slot] = next, next
 	}
 	return m.store(t, frame, sample)
 }
@@ -132,7 +160,7 @@ func (m *Mirror) readDelta(r *codec.Reader, frame uint64, t *Track, ages codec.A
 	at := t.len() - 1
 	for i, age := range ages {
 		if age != 0 {
-			if at = t.before(frame-uint64(age), at+1); at < 0 {
+			if at = t.baseline(frame-uint64(age), at+1); at < 0 {
 				return m.lacking(frame)
 			}
 		}
@@ -146,6 +174,11 @@ func (m *Mirror) readDelta(r *codec.Reader, frame uint64, t *Track, ages codec.A
 	}
 	if r.Err() != nil {
 		return stream.ErrMalformed
+	}
+	// A baseline newer than the sample that it found says that the entity rested until then.
+	if _, rested := t.At(frame - uint64(ages[0])); rested < frame-uint64(ages[0]) {
+		m.resting = append(m.resting[:0], bases[0]...)
+		t.insert(frame-uint64(ages[0]), m.resting)
 	}
 	return m.store(t, frame, sample)
 }
@@ -178,21 +211,20 @@ func (m *Mirror) ReadRemovals(r *codec.Reader, frame uint64) error {
 		}
 		t := m.ensure(page, slot)
 		t.removed = max(t.removed, frame)
-		m.ended = append(m.ended, ending{t.index, m.newest})
+		m.ended = append(m.ended, ending{page, slot, m.newest})
 		m.list(t)
 	}
 	return nil
 }
 
 func (m *Mirror) readShape(r *codec.Reader, audience ecs.Audience) *Shape {
-	key := append(m.shapeKey[:0], byte(audience))
+	key := m.shapeKey
+	key[0] = byte(audience)
 	for i := range m.layers {
-		key = append(key, 0)
-		if m.layers[i].For[audience] {
+		if key[1+i] = 0; m.layers[i].For[audience] {
 			key[1+i] = byte(r.Bits(1))
 		}
 	}
-	m.shapeKey = key
 	if shape := m.shapes[string(key)]; shape != nil {
 		return shape
 	}
@@ -201,6 +233,7 @@ func (m *Mirror) readShape(r *codec.Reader, audience ecs.Audience) *Shape {
 		if layer := &m.layers[i]; key[1+i] != 0 {
 			shape.Parts = append(shape.Parts, Part{layer, shape.Lanes})
 			shape.Components = append(shape.Components, layer.Component)
+			shape.Ahead = shape.Ahead || audience == ecs.ToOwner && m.components[layer.Component].Ahead()
 			shape.Lanes += len(layer.Plan.Lanes)
 		}
 	}
@@ -209,7 +242,7 @@ func (m *Mirror) readShape(r *codec.Reader, audience ecs.Audience) *Shape {
 }
 
 func (m *Mirror) list(t *Track) {
-	if !t.listed {
+	if !t.listed && t.len() > 0 {
 		t.listed, m.changed = true, append(m.changed, t)
 	}
 }
@@ -222,29 +255,22 @@ func (m *Mirror) find(page, slot int) *Track {
 }
 
 func (m *Mirror) ensure(page, slot int) *Track {
-	if t := m.find(page, slot); t != nil {
-		return t
-	}
 	m.pages = append(m.pages, make([]*[wire.PageSize]*Track, max(page+1-len(m.pages), 0))...)
 	if m.pages[page] == nil {
 		m.pages[page] = new([wire.PageSize]*Track)
 	}
-	if len(m.spare) == 0 {
-		m.spare = append(m.spare, new(Track))
+	if m.pages[page][slot] == nil {
+		m.pages[page][slot] = new(Track)
 	}
-	t := m.spare[len(m.spare)-1]
-	m.spare = m.spare[:len(m.spare)-1]
-	*t = Track{index: page*wire.PageSize + slot, frames: t.frames[:0], lanes: t.lanes[:0]}
-	m.pages[page][slot] = t
-	return t
+	return m.pages[page][slot]
 }
 
-// bury recycles the tracks of entities that were removed too long ago for any packet to mention.
+// bury drops the tracks of entities that were removed too long ago for any packet to mention.
 func (m *Mirror) bury() {
 	for ; len(m.ended) > 0 && m.ended[0].frame+history < m.newest; m.ended = m.ended[1:] {
-		page, slot := m.ended[0].index/wire.PageSize, m.ended[0].index%wire.PageSize
-		if t := m.find(page, slot); t != nil && !t.Alive() && !t.listed && t.removed+history < m.newest {
-			m.pages[page][slot], m.spare = nil, append(m.spare, t)
+		end := m.ended[0]
+		if t := m.find(end.page, end.slot); t != nil && !t.Alive() && t.removed+history < m.newest {
+			m.pages[end.page][end.slot] = nil
 		}
 	}
 }

@@ -29,7 +29,7 @@ func TestAJoinToAWorldFarLargerThanAPacketIsPaged(t *testing.T) {
 	assert.Less(t, len(shown(p)), 5000)
 	m.Run(7 * time.Second)
 	assert.Equal(t, counters(w), shown(p))
-	ecs.Each(w, func(e ecs.Entity, c *cargo) { require.Equal(t, c, ecs.Get[cargo](p.View().World(), e)) })
+	ecs.Each(w, func(e ecs.Entity, c *cargo) { require.Equal(t, c, ecs.Get[cargo](p.View().Latest(), e)) })
 	assert.Zero(t, p.Stats().Desyncs)
 }
 

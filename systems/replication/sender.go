@@ -24,13 +24,14 @@ type Sender struct {
 	priorities priorityPool
 
 	// The snapshot being written.
-	viewer  *Viewer
-	out     *stream.Outbox
-	usable  uint32
-	offers  []offer
-	cohorts []cohort
-	pages   bitset.BitSet
-	records int
+	viewer          *Viewer
+	out             *stream.Outbox
+	usable          uint32
+	offers          []offer
+	cohorts         []cohort
+	pages           bitset.BitSet
+	wanted, records int
+	bitsBefore      uint64
 }
 
 // Stats counts a session's entity stream.
@@ -47,6 +48,8 @@ type Stats struct {
 type offer struct {
 	page         int
 	wanted, near uint64
+	// ahead is the slots that the client predicts, and echo those of them that are sent though unchanged.
+	ahead, echo uint64
 }
 
 // NewSender returns the replication pass for a world's frames.
@@ -55,26 +58,48 @@ func NewSender(frames *ecs.Frames) *Sender {
 }
 
 // Prepare takes in the newest frame. It must be called once for each, and then
-// [Sender.Send] once for every viewer.
+// [Sender.Begin] once for every viewer.
 func (s *Sender) Prepare() {
 	s.frame = s.frames.Newest()
 	s.interest.Prepare()
 	s.encoder.reset()
 }
 
-// Send writes what one client is owed, as far as its budget allows.
-func (s *Sender) Send(now time.Duration, v *Viewer, out *stream.Outbox) {
+// Begin starts a client's snapshot with the entities that it predicts, so that
+// no budget delays them. It reports whether all of those fit the open packet,
+// which then tells the client their whole state. [Sender.Finish] must follow.
+func (s *Sender) Begin(now time.Duration, v *Viewer, out *stream.Outbox) (complete bool) {
 	v.settle(now, s.frame.Number)
-	s.viewer, s.out, s.usable, s.records = v, out, v.usableAges(s.frame.Number), 0
-	bitsBefore := s.Stats.Bits
+	s.viewer, s.out, s.usable, s.records, s.bitsBefore = v, out, v.usableAges(s.frame.Number), 0, s.Stats.Bits
+	s.wanted = s.gather()
 
-	wanted := s.gather()
-	s.sendControlled()
-	s.audit()
+	first, complete := out.Seq(), true
+	controlledPage, controlledSlot := v.view.Seat.Controls().Page()
 	for i := range s.offers {
-		s.sendRemovals(s.offers[i].page)
+		if o := &s.offers[i]; o.page == controlledPage && !v.hogged {
+			s.sendRecords(o, o.wanted&(1<<controlledSlot))
+		}
 	}
-	if affordable := min(out.Credit()/v.recordBits, v.fitted); wanted > affordable {
+	for i := range s.offers {
+		o := &s.offers[i]
+		// Past a packet's worth, a player's army competes for the budget with all else.
+		if o.wanted&o.ahead != 0 && !v.hogged && out.Seq() == first && bits.OnesCount64(o.wanted&o.ahead)*v.recordBits <= out.Credit()/2 {
+			s.sendRecords(o, o.wanted&o.ahead)
+		}
+		complete = complete && o.wanted&o.ahead == 0
+		s.sendRemovals(o.page)
+	}
+	return complete && out.Seq() == first && out.Credit() > 0
+}
+
+// Finish writes what else the client is owed, as far as its budget allows.
+func (s *Sender) Finish() {
+	v, out := s.viewer, s.out
+	if out.Credit() > 0 || s.records > 0 {
+		v.hogged = out.Credit() <= 0
+	}
+	s.audit()
+	if affordable := min(out.Credit()/v.recordBits, v.fitted); s.wanted > affordable {
 		s.sendByPriority(affordable)
 	} else {
 		for i := range s.offers {
@@ -87,12 +112,12 @@ func (s *Sender) Send(now time.Duration, v *Viewer, out *stream.Outbox) {
 
 	for _, o := range s.offers {
 		l := v.ledgers.Find(o.page)
-		l.postpone(o.wanted)
+		l.postpone(o.wanted &^ o.echo)
 		s.priorities.reclaim(l)
-		v.file(o.page, l, o.near)
+		v.file(o.page, l, o.near, o.ahead&l.heldNow())
 	}
 	if s.records > 0 {
-		v.recordBits = (v.recordBits+int(s.Stats.Bits-bitsBefore)/s.records)/2 + 1
+		v.recordBits = (v.recordBits+int(s.Stats.Bits-s.bitsBefore)/s.records)/2 + 1
 	}
 }
 
@@ -110,7 +135,12 @@ func (s *Sender) gather() (wanted int) {
 		}
 		l, page := v.ledgers.Ensure(sight.Page), s.frame.Pages[sight.Page]
 		l.date(frame)
-		o := offer{sight.Page, l.update(page, sight, settledAge), sight.Near}
+		o := offer{page: sight.Page, wanted: l.update(page, sight, settledAge), near: sight.Near, ahead: sight.Owned & page.Ahead & sight.Visible}
+		// A predicting client takes silence to mean no change, so a change is repeated until it is confirmed.
+		if quiet := o.ahead &^ o.wanted; quiet != 0 {
+			o.echo = s.unconfirmed(o.page, quiet, settledAge)
+			o.wanted |= o.echo
+		}
 		s.offers = append(s.offers, o)
 		wanted += bits.OnesCount64(o.wanted)
 		if page.Frame == frame {
@@ -120,16 +150,14 @@ func (s *Sender) gather() (wanted int) {
 	return wanted
 }
 
-// sendControlled puts the player's own entity first, so that no budget delays it.
-func (s *Sender) sendControlled() {
-	controlled := s.viewer.view.Seat.Controls()
-	page, slot := controlled.Page()
-	for i := 0; controlled != 0 && i < len(s.offers); i++ {
-		if o := &s.offers[i]; o.page == page {
-			s.sendRecords(o, o.wanted&(1<<slot))
-			return
+// unconfirmed returns the slots that have changed in frames whose packets may yet be lost.
+func (s *Sender) unconfirmed(number int, slots uint64, settledAge int) (changed uint64) {
+	for age := range uint64(min(settledAge, int(s.frame.Number))) {
+		if page := s.frames.At(s.frame.Number - age).Page(number); page != nil && page.Frame == s.frame.Number-age {
+			changed |= page.Changes.Values[ecs.ToOwner] | page.Changes.Shape[ecs.ToOwner] | page.Changes.Replaced
 		}
 	}
+	return changed & slots
 }
 
 // sendRecords sends some of an offer's slots, and strikes those that fit from it.

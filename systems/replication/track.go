@@ -16,6 +16,16 @@ type Shape struct {
 	Parts      []Part
 	Components []ecs.ComponentID
 	Lanes      int
+	// Ahead says that the client owns such an entity and simulates some of it.
+	Ahead bool
+}
+
+// Part returns the part that carries a component.
+func (s *Shape) Part(id ecs.ComponentID) (Part, bool) {
+	if i := slices.Index(s.Components, id); i >= 0 {
+		return s.Parts[i], true
+	}
+	return Part{}, false
 }
 
 // Part is one layer of a [Shape].
@@ -28,28 +38,47 @@ type Part struct {
 // Of returns the part's lanes in a sample.
 func (p Part) Of(sample []int32) []int32 { return sample[p.First:][:len(p.Plan.Lanes)] }
 
-// Track is the recent states that a client has received of one entity index.
+// Track is the recent states that a client has received of one entity, during one stay in its view.
 type Track struct {
 	Entity ecs.Entity
 	Shape  *Shape
+	// Marked is for the use of whoever takes the [Mirror.Changed] tracks.
+	Marked bool
 
 	frames  []uint64 // of the samples, rising
 	lanes   []int32
-	floor   uint64 // samples before this frame are dropped, or were of another shape
+	floor   uint64 // samples before this frame are dropped, or were of another shape, and are no baselines
 	removed uint64 // the frame of the newest removal
-	index   int
 	listed  bool
 }
-
-// Index returns the entity index that the track is of.
-func (t *Track) Index() int { return t.index }
 
 // Alive reports whether the newest news of the entity is a record, and not a removal.
 func (t *Track) Alive() bool { return t.len() > 0 && t.newestFrame() >= t.removed }
 
-// Newest returns the newest sample and its frame. The track must be alive.
+// Removed returns the frame in which the entity left the view, if it is not alive.
+func (t *Track) Removed() uint64 { return t.removed }
+
+// Newest returns the newest sample and its frame.
 func (t *Track) Newest() (sample []int32, frame uint64) {
 	return t.sample(t.len() - 1), t.newestFrame()
+}
+
+// At returns the newest sample that is not after a frame, and its frame; or nil.
+func (t *Track) At(frame uint64) (sample []int32, of uint64) {
+	i := t.before(frame, t.len())
+	if i < 0 {
+		return nil, 0
+	}
+	return t.sample(i), t.frames[i]
+}
+
+// Trail returns the frames of the samples as a set of ages before a frame that
+// is not older than any. Samples too old to have a bit count as age 63.
+func (t *Track) Trail(newest uint64) (ages uint64) {
+	for i := t.len() - 1; i >= 0 && ages>>63 == 0; i-- {
+		ages |= 1 << min(newest-t.frames[i], 63)
+	}
+	return ages
 }
 
 func (t *Track) newestFrame() uint64 { return t.frames[len(t.frames)-1] }
@@ -65,17 +94,33 @@ func (t *Track) sample(i int) []int32 { return t.lanes[i*t.Shape.Lanes:][:t.Shap
 
 // before returns the newest of the first n samples that is not after a frame, or -1.
 func (t *Track) before(frame uint64, n int) int {
-	for n--; n >= 0 && t.frames[n] > frame; n-- {
+	for n > 0 && t.frames[n-1] > frame {
+		n--
 	}
-	return n
+	return n - 1
 }
 
-// restart empties the track for another entity or shape.
-func (t *Track) restart(e ecs.Entity, shape *Shape, frame uint64) {
-	if t.len() > 0 {
-		t.floor = frame
+// baseline is before, for the samples that the server may code against.
+func (t *Track) baseline(frame uint64, n int) int {
+	if i := t.before(frame, n); i >= 0 && t.frames[i] >= t.floor {
+		return i
 	}
-	t.Entity, t.Shape, t.frames, t.lanes = e, shape, t.frames[:0], t.lanes[:0]
+	return -1
+}
+
+// reshape carries the samples over to the shape of a new one, so that the entity
+// moves on without a hitch. Components that they lack take its values.
+func (t *Track) reshape(shape *Shape, frame uint64, newest []int32) {
+	lanes := slices.Repeat(newest, t.len())
+	for _, to := range shape.Parts {
+		from, had := t.Shape.Part(to.Component)
+		value := make([]byte, to.Plan.Size)
+		for i := 0; had && i < t.len(); i++ {
+			from.Plan.Dequantize(value, from.Of(t.sample(i)))
+			to.Plan.Quantize(to.Of(lanes[i*shape.Lanes:]), value)
+		}
+	}
+	t.Shape, t.lanes, t.floor = shape, lanes, frame
 }
 
 // insert stores a sample in the order of frames.
@@ -96,6 +141,6 @@ func (t *Track) insert(frame uint64, sample []int32) {
 func (t *Track) prune(frame uint64) {
 	if old := t.before(frame-min(frame, history), len(t.frames)); old > len(t.frames)/4 {
 		t.frames, t.lanes = slices.Delete(t.frames, 0, old), slices.Delete(t.lanes, 0, old*t.Shape.Lanes)
-		t.floor = t.frames[0]
+		t.floor = max(t.floor, t.frames[0])
 	}
 }

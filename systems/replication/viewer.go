@@ -29,16 +29,19 @@ type Viewer struct {
 
 	// Baselines come from the frames from floor to settled, whose packets' fates are all known.
 	floor, settled uint64
+	frame          uint64 // the newest sent
 	newestAck      uint64
 	ackedAt        time.Duration
 	resyncedAt     time.Duration
 
 	// waiting pages have stale slots whose turn will come; backlog pages, slots
 	// that are overdue, the near ones apart.
-	waiting    bitset.BitSet
-	backlog    [2]bitset.BitSet
-	rotors     [2]sparse.Rotor
-	auditor    sparse.Rotor
+	waiting bitset.BitSet
+	backlog [2]bitset.BitSet
+	rotors  [2]sparse.Rotor
+	auditor sparse.Rotor
+	// hogged says that the player's own entities took a whole snapshot, so in the next they wait their turn.
+	hogged     bool
 	auditDue   bool
 	recordBits int // a running mean
 	fitted     int // the records in the last snapshot, if it used up the budget
@@ -65,6 +68,7 @@ func (v *Viewer) Resync(now time.Duration) bool {
 	v.resyncedAt = now
 	for page := range v.ledgers.Pages.EachSet() {
 		l := v.ledgers.Find(int(page))
+		l.date(v.frame)
 		l.forget(l.known)
 		v.waiting.Set(page)
 	}
@@ -73,16 +77,8 @@ func (v *Viewer) Resync(now time.Duration) bool {
 
 // settle applies the acknowledgements that have arrived.
 func (v *Viewer) settle(now time.Duration, frame uint64) {
-	for d := v.flight.NextLost(v.conn); d != nil; d = v.flight.NextLost(v.conn) {
-		if d.removal {
-			l := v.ledgers.Ensure(int(d.page))
-			l.leaving |= d.slots &^ l.known
-		} else if l := v.ledgers.Find(int(d.page)); l != nil {
-			l.lost(d.frame, d.slots)
-		}
-		v.waiting.Set(uint(d.page))
-	}
-	v.settled = frame - 1
+	v.Recall()
+	v.frame, v.settled = frame, frame-1
 	if oldest := v.flight.Oldest(); oldest != nil {
 		v.settled = oldest.frame - 1
 	}
@@ -108,9 +104,9 @@ func (v *Viewer) usableAges(frame uint64) uint32 {
 }
 
 // file notes what a page still needs after a frame.
-func (v *Viewer) file(page int, l *ledger, near uint64) {
+func (v *Viewer) file(page int, l *ledger, near, unconfirmed uint64) {
 	late, lateNear := l.overdue|l.leaving != 0, l.overdue&near|l.leaving != 0
-	v.waiting.SetTo(uint(page), !late && l.stale != 0)
+	v.waiting.SetTo(uint(page), !late && l.stale != 0 || unconfirmed != 0)
 	v.backlog[0].SetTo(uint(page), lateNear)
 	v.backlog[1].SetTo(uint(page), late && !lateNear)
 	if l.known|l.stale|l.leaving == 0 {

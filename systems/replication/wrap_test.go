@@ -36,7 +36,7 @@ func TestIdleAndDriftingEntitiesOutlastTheCounters(t *testing.T) {
 		ecs.Add(w, wake.sleeper, counter{9})
 		m.Run(settle)
 		assert.Equal(t, counters(w), shown(p))
-		assert.InDelta(t, ecs.Get[gauge](w, drifter).Level, ecs.Get[gauge](p.View().World(), drifter).Level, 1.0/16)
+		assert.InDelta(t, ecs.Get[gauge](w, drifter).Level, ecs.Get[gauge](p.View().Latest(), drifter).Level, 1.0/16)
 	}
 }
 

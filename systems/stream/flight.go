@@ -40,6 +40,15 @@ func (f *Flight[T]) Oldest() *T {
 	return &f.items[f.head].item
 }
 
+// All yields the items in flight, oldest first.
+func (f *Flight[T]) All(yield func(*T) bool) {
+	for i := f.head; i < len(f.items); i++ {
+		if !yield(&f.items[i].item) {
+			return
+		}
+	}
+}
+
 // NextLost forgets the items whose fate is known, up to and including the next
 // that was lost, which it returns; or nil. A packet counts as lost once a later
 // one is acknowledged without it, so one that was only overtaken is sent twice.

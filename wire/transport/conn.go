@@ -72,6 +72,9 @@ func (c *Conn) Acknowledge(seq uint64) { c.inbox.accept(seq) }
 // NewestAcked returns the highest of our numbers that the peer has acknowledged, or zero.
 func (c *Conn) NewestAcked() uint64 { return c.outbox.newestAcked }
 
+// NextSeq returns the number that the next [Conn.Send] will give its packet.
+func (c *Conn) NextSeq() uint64 { return c.outbox.sent + 1 }
+
 // Acked reports whether the peer has acknowledged our packet seq. It remembers
 // the last 1,024 sent, and is false for any other.
 func (c *Conn) Acked(seq uint64) bool {

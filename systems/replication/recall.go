@@ -1,0 +1,50 @@
+package replication
+
+import (
+	"math/bits"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"github.com/tickwire/tickwire/ecs"
+)
+
+// Recall takes the packets that the client has reported missing out of the record.
+func (v *Viewer) Recall() {
+	for d := v.flight.NextLost(v.conn); d != nil; d = v.flight.NextLost(v.conn) {
+		if d.removal {
+			l := v.ledgers.Ensure(int(d.page))
+			l.leaving |= d.slots &^ l.known
+		} else if l := v.ledgers.Find(int(d.page)); l != nil {
+			l.lost(d.frame, d.slots)
+		}
+		v.waiting.Set(uint(d.page))
+	}
+}
+
+// Pages returns the pages of which the client holds anything. The caller must not change it.
+func (v *Viewer) Pages() *bitset.BitSet { return &v.ledgers.Pages }
+
+// Holds returns the slots of a page that the client has been sent, and those that it owns.
+func (v *Viewer) Holds(page int) (known, owned uint64) {
+	if l := v.ledgers.Find(page); l != nil {
+		return l.known, l.owned
+	}
+	return 0, 0
+}
+
+// Trail returns the frames in which the client has the state of a slot that it
+// [Viewer.Holds], as a set of ages before the newest frame.
+func (v *Viewer) Trail(page, slot int) (ages uint64) {
+	l := v.ledgers.Find(page)
+	l.date(v.frame)
+	l.rest(int(min(v.frame-v.settled, ecs.FrameRing)))
+	for filled := l.filled; filled != 0; filled &= filled - 1 {
+		age := bits.TrailingZeros32(filled)
+		ages |= *l.heldAt(age) >> slot & 1 << age
+	}
+	// What was forgotten is taken to have been sent in every frame, or a new component would make its entity unhittable.
+	if l.amnesic>>slot&1 != 0 && v.frame-l.forgotAt < ecs.FrameRing {
+		ages |= 1<<ecs.FrameRing - 1<<bits.Len64(ages)
+	}
+	return ages
+}
