@@ -193,6 +193,7 @@ func (c *Client) read(now time.Duration, payload []byte) error {
 // Update moves the client on to now: it takes an input for each tick that has
 // come due, predicts the tick, and sends the inputs. Call it every frame, after the datagrams that were waiting.
 func (c *Client) Update(now time.Duration) {
+	c.inputClock.dialed = cmp.Or(c.inputClock.dialed, now)
 	if c.Joined() && c.Err() == nil {
 		c.viewClock.update(now)
 		c.view.stale = true

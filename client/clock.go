@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/tickwire/tickwire/ecs"
@@ -14,6 +15,8 @@ const (
 	lossMemory = 30 * time.Second
 	// probation is how long a new link is treated as lossy.
 	probation = 3 * time.Second
+	// maxGuess bounds the first guess at the round trip, which a lost handshake packet inflates.
+	maxGuess = 450 * time.Millisecond
 	// maxCatchUp is the longest pause after which missed ticks are still run.
 	maxCatchUp = 250 * time.Millisecond
 )
@@ -25,6 +28,8 @@ type inputClock struct {
 	follower
 	perPacket float64
 	measured  bool
+	dialed    time.Duration // when the handshake began
+	guess     time.Duration // at the round trip, until measured
 	// lossEnds holds until when to allow for one lost packet, and for two in a row.
 	lossEnds [input.MaxLost]time.Duration
 	// dueAt is when each recently sent packet's newest tick came due.
@@ -35,15 +40,18 @@ type inputClock struct {
 }
 
 func newInputClock(rates ecs.Rates) inputClock {
-	return inputClock{follower: follower{line: newLine(rates)}, perPacket: float64(rates.TicksPerInput())}
+	return inputClock{follower: follower{line: newLine(rates), hurry: 3}, perPacket: float64(rates.TicksPerInput())}
 }
 
 // sawSnapshot gives the clock its first guess, which holds until a report comes.
 func (c *inputClock) sawSnapshot(now time.Duration, tick uint64, rtt time.Duration) {
-	if !c.measured {
-		c.line.reset(now, float64(tick)+c.ticks(rtt))
-		c.lossEnds[0] = now + probation
+	if c.measured {
+		return
 	}
+	// Until a packet is acknowledged, the handshake's two round trips are all there is to go by.
+	c.guess = cmp.Or(rtt, c.guess, min((now-c.dialed)/2, maxGuess))
+	c.line.reset(now, float64(tick)+c.ticks(c.guess))
+	c.lossEnds[0] = now + probation
 }
 
 // sent notes that the packet whose newest input is for a tick has gone.

@@ -20,6 +20,7 @@ const (
 // follower is a clock, in fractional ticks, that keeps near a noisy line without jerks.
 type follower struct {
 	line   line
+	hurry  float64 // how much harder it steers when behind than when ahead, less one
 	jitter float64 // a fading peak of how far off the line samples have been, in ticks
 
 	now   time.Duration
@@ -42,6 +43,7 @@ func (f *follower) advance(now time.Duration, offset float64, force bool) (jumpe
 	if jumped = force || math.Abs(target-f.tick) > f.ticks(maxDrift); jumped {
 		f.tick = target
 	}
-	f.speed = f.line.rate * (1 + min(max((target-f.tick)/f.ticks(easeTime), -maxSkew), maxSkew))
+	pull := target - f.tick + f.hurry*max(target-f.tick, 0)
+	f.speed = f.line.rate * (1 + min(max(pull/f.ticks(easeTime), -maxSkew), maxSkew))
 	return jumped
 }

@@ -13,6 +13,7 @@ const (
 	// Samples further off than maxMiss are a spike; so many in a row, a step.
 	maxMiss     = 120 * time.Millisecond
 	stepSamples = 3
+	stepMemory  = 2 * time.Second
 	// An overloaded server may tick this slowly, as a share of its nominal rate.
 	slowestRate = 0.2
 	fastestRate = 1.05
@@ -21,11 +22,12 @@ const (
 // line estimates the server's tick as a function of local time, from noisy
 // samples. It is an alpha-beta filter, so it follows the server's real rate.
 type line struct {
-	nominal float64 // ticks a second
-	rate    float64
-	at      time.Duration
-	tick    float64
-	misses  int
+	nominal   float64 // ticks a second
+	rate      float64
+	at        time.Duration
+	tick      float64
+	misses    int
+	steppedAt time.Duration
 }
 
 func newLine(rates ecs.Rates) line {
@@ -47,6 +49,11 @@ func (l *line) observe(at time.Duration, tick float64) (miss float64) {
 	gain := min(float64(at-l.at)/float64(lineTime), 0.5)
 	bounded := min(max(miss, -maxMiss.Seconds()*l.nominal), maxMiss.Seconds()*l.nominal)
 	if l.misses > 0 {
+		// One step is a stall or a new route. Only one soon after another says that the rate is wrong.
+		if at > l.steppedAt+stepMemory {
+			gain = 0
+		}
+		l.steppedAt = at
 		l.reset(at, tick)
 	} else {
 		l.reset(at, l.value(at)+gain*miss)
