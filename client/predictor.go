@@ -40,6 +40,7 @@ type predictor struct {
 	touched  bitset.BitSet
 	owning   []ecs.ComponentID
 	smoother smoother
+	names    map[*wire.Field]string // of the fields that have been mispredicted
 }
 
 // newPredictor returns nil for a game in which a client simulates nothing.
@@ -47,7 +48,7 @@ func newPredictor(c *Client) *predictor {
 	if !slices.ContainsFunc(c.game.Components(), func(info ecs.ComponentInfo) bool { return info.Ahead() }) {
 		return nil
 	}
-	p := &predictor{client: c, game: c.game, world: ecs.NewEmptyWorld(c.game, ecs.Settings{})}
+	p := &predictor{client: c, game: c.game, world: ecs.NewEmptyWorld(c.game, ecs.Settings{}), names: map[*wire.Field]string{}}
 	p.hooks.Name = p.births.name
 	p.world.Raw().Predict(&p.hooks)
 	witness := rewind.Of(p.world)
@@ -55,9 +56,8 @@ func newPredictor(c *Client) *predictor {
 	return p
 }
 
-// repair undoes what shared systems have done to others.
+// repair puts the others in the touched pages back as the server last gave them.
 func (p *predictor) repair() {
-	p.world.Raw().Touched(p.mark, p.touched.ClearAll())
 	for number := range p.touched.EachSet() {
 		for t := range p.client.mirror.Alive(int(number)) {
 			if !t.Shape.Ahead {
@@ -67,8 +67,9 @@ func (p *predictor) repair() {
 	}
 }
 
-// take brings others up to date, and lists what the player owns.
+// take brings others up to date, undoing what shared systems did to them, and lists what the player owns.
 func (p *predictor) take(changed []*replication.Track) {
+	p.world.Raw().Touched(p.mark, p.touched.ClearAll())
 	p.repair()
 	for _, t := range changed {
 		switch {
@@ -77,7 +78,9 @@ func (p *predictor) take(changed []*replication.Track) {
 				p.owned = append(p.owned, t)
 			}
 		case t.Alive():
-			place(p.world, t)
+			if page, _ := t.Entity.Page(); !p.touched.Test(uint(page)) {
+				place(p.world, t)
+			}
 		case !t.Shape.Ahead && p.client.mirror.Track(t.Entity) == nil:
 			p.world.Despawn(t.Entity)
 		}

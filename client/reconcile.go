@@ -62,7 +62,7 @@ func (p *predictor) reconcile() {
 // adopt overwrites the owned entities with what the server says of them at a
 // tick. The world holds the client's prediction for that tick, if it is known.
 func (p *predictor) adopt(tick uint64, known, keepClaims bool) {
-	frame, mirror := tick/uint64(p.game.Rates().TicksPerFrame()), p.client.mirror
+	frame := tick / uint64(p.game.Rates().TicksPerFrame())
 	if p.pending.Complete || !known {
 		p.births.settled = tick
 	} else {
@@ -70,13 +70,7 @@ func (p *predictor) adopt(tick uint64, known, keepClaims bool) {
 		p.births.settled = max(p.births.settled, tick-min(tick, uint64(p.game.Rates().Simulate)))
 	}
 	p.owned = slices.DeleteFunc(p.owned, func(t *replication.Track) bool { return !t.Alive() || !t.Shape.Ahead })
-	for table := range ecs.Tables(p.world, ecs.With[ecs.Owner]()) {
-		for _, e := range table.Entities() {
-			if e.Local() && (!known || p.births.slots[e.Index()].tick <= p.births.settled) || !e.Local() && mirror.Track(e) == nil {
-				p.world.Despawn(e)
-			}
-		}
-	}
+	p.disown(known)
 	for _, t := range p.owned {
 		sample, of := t.At(frame)
 		if sample == nil {
@@ -94,6 +88,25 @@ func (p *predictor) adopt(tick uint64, known, keepClaims bool) {
 			}
 		}
 	}
+}
+
+// disown stops predicting the spawns that are settled, and what the player has lost.
+func (p *predictor) disown(known bool) {
+	p.touched.ClearAll()
+	for table := range ecs.Tables(p.world, ecs.With[ecs.Owner]()) {
+		for _, e := range table.Entities() {
+			if e.Local() {
+				if !known || p.births.slots[e.Index()].tick <= p.births.settled {
+					p.world.Despawn(e)
+				}
+			} else if t := p.client.mirror.Track(e); t == nil || !t.Shape.Ahead {
+				p.world.Despawn(e)
+				page, _ := e.Page()
+				p.touched.Set(uint(page)) // it, or the next holder of its index, may now be one of the others
+			}
+		}
+	}
+	p.repair()
 }
 
 // componentsOf returns what an owned entity has in the predicting world, in order.
@@ -125,6 +138,9 @@ func (p *predictor) replay() {
 // diagnose counts a misprediction of the controlled entity, and names its first field.
 func (p *predictor) diagnose(predicted *state, overruled bool) {
 	c, e := p.client, p.client.seat.Controls
+	if input := p.game.Input(); input != nil && predicted.value(p.game, predicted.find(e), input.ID) == nil {
+		overruled = true // the server has handed over control
+	}
 	for i := range p.game.Components() {
 		info := &p.game.Components()[i]
 		was, is := predicted.value(p.game, predicted.find(e), info.ID), p.truth.value(p.game, p.truth.find(e), info.ID)
@@ -136,7 +152,10 @@ func (p *predictor) diagnose(predicted *state, overruled bool) {
 				c.stats.Corrections++
 			}
 			if c.config.OnMisprediction != nil {
-				c.config.OnMisprediction(Misprediction{predicted.tick, e, info.Plan.Describe(f.Path), f.Number(was), f.Number(is), overruled})
+				if p.names[f] == "" {
+					p.names[f] = info.Plan.Describe(f.Path)
+				}
+				c.config.OnMisprediction(Misprediction{predicted.tick, e, p.names[f], f.Number(was), f.Number(is), overruled})
 			}
 			return
 		}

@@ -17,14 +17,43 @@ type timeline struct {
 	client *Client
 	world  *ecs.World
 	// moving is the tracks whose drawn state may yet change.
-	moving  []*replication.Track
-	layouts map[*replication.Shape]*layout
-	other   []byte
+	moving   []mover
+	outdated bool   // a packet has been taken in since the last draw
+	swept    uint64 // the frame at which ended tracks were last dropped
+	layouts  map[*replication.Shape]*layout
+	other    []byte
+}
+
+// recalled is how many decoded positions a mover keeps.
+const recalled = 8
+
+// mover is a track that is being drawn, with what need not be worked out again until the next packet.
+type mover struct {
+	*replication.Track
+	layout    *layout
+	trail     motion.Trail
+	ages      [recalled]uint8 // of the positions, plus one
+	positions [recalled]ecs.Vec3
+}
+
+func (m *mover) sample(age int) []int32 {
+	lanes, _ := m.At(m.trail.Newest - uint64(age))
+	return lanes
+}
+
+func (m *mover) position(rules *motion.Rules, age int) ecs.Vec3 {
+	i := age % recalled
+	if int(m.ages[i]) != age+1 {
+		lanes := m.layout.position.Of(m.sample(age))
+		m.ages[i], m.positions[i] = uint8(age+1), rules.Decode(m.layout.position.Plan, func(lane int) int32 { return lanes[lane] })
+	}
+	return m.positions[i]
 }
 
 // layout is how to draw the entities of one shape.
 type layout struct {
 	components []ecs.ComponentID
+	parts      []replication.Part // less a position that is only its axes
 	lag        *motion.Lag
 	position   replication.Part
 	placed     bool
@@ -36,21 +65,30 @@ func ownerID(game *ecs.Game) ecs.ComponentID {
 }
 
 func (l *timeline) take(changed []*replication.Track) {
+	l.outdated = true
 	for _, t := range changed {
 		if !t.Marked {
-			t.Marked, l.moving = true, append(l.moving, t)
+			t.Marked, l.moving = true, append(l.moving, mover{Track: t})
 		}
 	}
-	if newest := l.client.mirror.Newest(); newest%forgetAfter == 0 {
-		l.keep(func(t *replication.Track) bool { return t.Alive() || t.Removed()+forgetAfter > newest || l.end(t) })
+	if newest := l.client.mirror.Newest(); newest >= l.swept+forgetAfter {
+		l.swept = newest
+		l.keep(func(m *mover) bool { return m.Alive() || m.Removed()+forgetAfter > newest || l.end(m.Track) })
 	}
 }
 
-func (l *timeline) keep(moves func(*replication.Track) bool) {
-	l.moving = slices.DeleteFunc(l.moving, func(t *replication.Track) bool {
-		t.Marked = moves(t)
-		return !t.Marked
-	})
+func (l *timeline) keep(moves func(*mover) bool) {
+	kept := 0
+	for i := range l.moving {
+		m := &l.moving[i]
+		if m.Marked = moves(m); m.Marked {
+			if kept < i {
+				l.moving[kept] = *m
+			}
+			kept++
+		}
+	}
+	l.moving = slices.Delete(l.moving, kept, len(l.moving))
 }
 
 // end takes a track's entity out of the world, unless it has come back. It returns false, for keep.
@@ -64,47 +102,44 @@ func (l *timeline) end(t *replication.Track) bool {
 // draw puts every entity where a viewer at eye sees it at a time, in frames.
 func (l *timeline) draw(at float64, eye ecs.Vec3) {
 	rules, newest := l.client.motion, l.client.mirror.Newest()
-	l.keep(func(t *replication.Track) bool {
-		if t.Shape.Ahead {
+	l.keep(func(m *mover) bool {
+		if m.Shape.Ahead {
 			return false
 		}
-		layout := l.layoutOf(t.Shape)
-		sample := func(age int) []int32 {
-			lanes, _ := t.At(newest - uint64(age))
-			return lanes
+		if l.outdated || l.client.arrived {
+			m.layout, m.trail, m.ages = l.layoutOf(m.Shape), motion.Trail{Newest: newest, Ages: m.Trail(newest)}, [recalled]uint8{}
 		}
 		var position motion.Positions
-		if layout.placed {
-			position = func(age int) ecs.Vec3 {
-				lanes := layout.position.Of(sample(age))
-				return rules.Decode(layout.position.Plan, func(lane int) int32 { return lanes[lane] })
-			}
+		if m.layout.placed {
+			position = func(age int) ecs.Vec3 { return m.position(rules, age) }
 		}
-		span, own, begun := rules.Locate(motion.Trail{Newest: newest, Ages: t.Trail(newest)}, at, layout.lag, eye, position)
-		if !t.Alive() && own >= float64(t.Removed()) {
-			return l.end(t)
+		span, own, begun := rules.Locate(m.trail, at, m.layout.lag, eye, position)
+		if !m.Alive() && own >= float64(m.Removed()) {
+			return l.end(m.Track)
 		}
 		if begun {
-			l.write(t, layout, sample(span.Base), sample(span.Other), span.Share)
+			l.write(m, span)
 		}
-		if begun && layout.placed {
-			rules.Write(l.world.Raw().Bytes(t.Entity, rules.Position.ID), span.At(position))
+		if begun && m.layout.placed {
+			rules.Write(l.world.Raw().Bytes(m.Entity, rules.Position.ID), span.At(position))
 		}
-		_, last := t.Newest()
-		return !t.Alive() || !rules.Settled(last, at)
+		_, last := m.Newest()
+		return !m.Alive() || !rules.Settled(last, at)
 	})
+	l.outdated = false
 }
 
-func (l *timeline) write(t *replication.Track, layout *layout, base, other []int32, share float64) {
-	if !ensure(l.world, t.Entity, layout.components) && t.Shape.Audience == ecs.ToOwner {
-		*ecs.Get[ecs.Owner](l.world, t.Entity) = ecs.Owner{Seat: l.client.seat.ID}
+func (l *timeline) write(m *mover, span motion.Span) {
+	if !ensure(l.world, m.Entity, m.layout.components) && m.Shape.Audience == ecs.ToOwner {
+		*ecs.Get[ecs.Owner](l.world, m.Entity) = ecs.Owner{Seat: l.client.seat.ID}
 	}
-	for _, part := range t.Shape.Parts {
-		value := l.world.Raw().Bytes(t.Entity, part.Component)
-		if part.Plan.Dequantize(value, part.Of(base)); part.Moves && share != 0 {
+	base, other := m.sample(span.Base), m.sample(span.Other)
+	for _, part := range m.layout.parts {
+		value := l.world.Raw().Bytes(m.Entity, part.Component)
+		if part.Plan.Dequantize(value, part.Of(base)); part.Moves && span.Share != 0 {
 			l.other = slices.Grow(l.other[:0], len(value))[:len(value)]
 			part.Plan.Dequantize(l.other, part.Of(other))
-			part.Plan.Blend(value, l.other, share)
+			part.Plan.Blend(value, l.other, span.Share)
 		}
 	}
 }
@@ -117,6 +152,9 @@ func (l *timeline) layoutOf(shape *replication.Shape) *layout {
 	if rules.Position != nil {
 		made.position, made.placed = shape.Part(rules.Position.ID)
 	}
+	made.parts = slices.DeleteFunc(slices.Clone(shape.Parts), func(part replication.Part) bool {
+		return made.placed && part == made.position && len(part.Plan.Fields) == rules.Axes()
+	})
 	if shape.Audience == ecs.ToOwner {
 		made.components = append([]ecs.ComponentID{ownerID(l.client.game)}, shape.Components...)
 	} else {

@@ -23,7 +23,7 @@ type watchedTable struct {
 }
 
 // OnOverrule sets a function to be told of each controlled entity whose
-// [Predicted] components a [Server] system changes.
+// [Predicted] components, or whose set of components, a [Server] system changes.
 func (r Raw) OnOverrule(notify func(Entity)) {
 	if r.world.game.input != nil {
 		r.world.overrules.notify = notify
@@ -61,6 +61,11 @@ func (o *overrules) compare(w *World) {
 	entities, values := o.entities, o.values
 	for _, t := range o.tables {
 		sameRows := slices.Equal(entities[:t.rows], t.Entities)
+		for i := 0; !sameRows && i < t.rows; i++ {
+			if now, _ := w.store.Locate(entities[i]); now != t.Table {
+				o.notify(entities[i])
+			}
+		}
 		for _, id := range t.Components {
 			c := &w.game.components[id]
 			if c.Policy&Predicted == 0 {

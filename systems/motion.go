@@ -38,7 +38,8 @@ func Riding() ecs.Option {
 				if rules = motion.NewRules(g); rules.Position == nil {
 					return errors.New("systems.Riding needs a position component that clients are sent")
 				}
-				return ecs.Server(carry)(g)
+				// Not Shared: a client cannot foresee another's carrier, and so is overruled, not wrong.
+				return ecs.Options(ecs.Server(carry), ecs.Client(carry))(g)
 			})
 			return nil
 		})

@@ -1,6 +1,10 @@
 package wire
 
-import "math"
+import (
+	"encoding/binary"
+	"math"
+	"reflect"
+)
 
 // IsQuaternion reports whether the field is four scalars, and not one.
 func (f *Field) IsQuaternion() bool { return f.coding >= smallestThree }
@@ -27,11 +31,15 @@ func (f *Field) Value(first, last int32) float64 {
 
 // Difference returns to minus from for a scalar field, the short way round for an angle.
 func (f *Field) Difference(from, to []byte) float64 {
-	difference := f.Number(to) - f.Number(from)
-	if f.angle && math.Abs(difference) > math.Pi {
-		return math.Remainder(difference, turn)
+	return f.shortWay(f.Number(to) - f.Number(from))
+}
+
+// shortWay brings an angle within half a turn of zero, and leaves other numbers.
+func (f *Field) shortWay(number float64) float64 {
+	if f.angle && math.Abs(number) > math.Pi {
+		return math.Remainder(number, turn)
 	}
-	return difference
+	return number
 }
 
 // Distance returns how far apart two values are in a field: the greatest
@@ -52,11 +60,7 @@ func (f *Field) Distance(a, b []byte) (distance float64) {
 
 // Shift adds to a scalar float field. An angle stays within half a turn of zero.
 func (f *Field) Shift(value []byte, by float64) {
-	number := f.Number(value) + by
-	if f.angle && math.Abs(number) > math.Pi {
-		number = math.Remainder(number, turn)
-	}
-	f.SetNumber(value, number)
+	f.SetNumber(value, f.shortWay(f.Number(value)+by))
 }
 
 // Blend moves value's lerp fields a share of the way to another value's: angles
@@ -68,6 +72,10 @@ func (p *Plan) Blend(value, towards []byte, share float64) {
 		case !f.Lerp:
 		case f.IsQuaternion():
 			f.blendQuaternion(value, towards, share)
+		case f.Kind == reflect.Float32: // the commonest kind is spared four calls
+			from := f.float(value)
+			blended := f.shortWay(from + float64(share*f.shortWay(f.float(towards)-from)))
+			binary.NativeEndian.PutUint32(value[f.Offset:], math.Float32bits(float32(blended)))
 		default:
 			f.Shift(value, float64(share*f.Difference(value, towards)))
 		}

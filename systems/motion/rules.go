@@ -158,6 +158,9 @@ func (r *Rules) Settled(newestSample uint64, at float64) bool {
 	return at-r.MaxLag >= float64(newestSample)+maxExtrapolation
 }
 
+// Axes returns how many of the position component's first fields are its axes.
+func (r *Rules) Axes() int { return len(r.axes) }
+
 // Read returns the position that a value of the position component holds.
 func (r *Rules) Read(value []byte) ecs.Vec3 {
 	var at [3]float32
