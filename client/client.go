@@ -8,21 +8,28 @@ package client
 import (
 	"cmp"
 	"crypto/rand"
-	"errors"
 	"io"
+	"math"
 	"net/netip"
 	"slices"
 	"time"
+	"unsafe"
 
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/systems/events"
+	"github.com/tickwire/tickwire/systems/governor"
 	"github.com/tickwire/tickwire/systems/input"
 	"github.com/tickwire/tickwire/systems/motion"
+	"github.com/tickwire/tickwire/systems/replica"
 	"github.com/tickwire/tickwire/systems/replication"
 	"github.com/tickwire/tickwire/systems/rewind"
 	"github.com/tickwire/tickwire/systems/stream"
 	"github.com/tickwire/tickwire/wire/codec"
 	"github.com/tickwire/tickwire/wire/transport"
 )
+
+// eventRoom is the bits of a packet that events may take, leaving the rest to inputs.
+const eventRoom = 8 * 600
 
 // Config sets up a [Client]. Game, Token and Out are required.
 type Config struct {
@@ -39,6 +46,10 @@ type Config struct {
 	OnMisprediction func(Misprediction)
 	// OnShot, if set, is told this client's own verdict on each shot that the game notes.
 	OnShot func(rewind.Shot)
+	// OnTier, if set, is told each time that the server changes the link's grade.
+	OnTier func(governor.Tier)
+	// Device, unless zero, is reported to the server as this device's speed; see [MeasureDevice].
+	Device float64
 	// Random defaults to crypto/rand, which only tests should replace.
 	Random io.Reader
 }
@@ -54,6 +65,7 @@ type Stats struct {
 	Replays, Corrections uint64
 	// BytesIn and BytesOut include IP and UDP headers, and leave out the handshake.
 	BytesIn, BytesOut uint64
+	Tier              governor.Tier
 	RTT               time.Duration
 }
 
@@ -67,6 +79,15 @@ type Client struct {
 	mirror    *replication.Mirror
 	predictor *predictor // nil if the game has nothing to predict
 	view      *View
+
+	lanes     [stream.Lanes]stream.Receiver
+	mailbox   *events.Mailbox
+	handlers  [][]func(unsafe.Pointer) // by event
+	replicas  *replica.Mirror
+	listeners map[string]listener
+	newestSeq uint64
+	deviceSeq uint64 // the first packet that held the device's speed
+	now       time.Duration
 
 	inputClock inputClock
 	viewClock  viewClock
@@ -103,8 +124,12 @@ func New(config Config) *Client {
 	if config.Bot.play != nil {
 		c.checkInput(config.Bot.input)
 	}
+	c.mailbox, c.replicas = events.NewMailbox(game), replica.NewMirror(game)
+	c.mailbox.Deliver, c.handlers, c.listeners = c.handle, make([][]func(unsafe.Pointer), len(game.Events())), map[string]listener{}
 	c.view = newView(c, config.Seed)
-	c.predictor = newPredictor(c)
+	if c.predictor = newPredictor(c); c.predictor != nil {
+		c.predictor.world.Raw().OnEmit(func(info *ecs.EventInfo, _ ecs.Target, value unsafe.Pointer) { c.handle(info, value) })
+	}
 	return c
 }
 
@@ -123,6 +148,7 @@ func (c *Client) Applied() uint64 { return c.applied }
 // Stats returns the counts so far.
 func (c *Client) Stats() Stats {
 	stats := c.stats
+	stats.Tier = governor.Tier(c.seat.Tier)
 	if conn := c.dialer.Conn(); conn != nil {
 		stats.RTT = conn.RTT()
 	}
@@ -132,69 +158,11 @@ func (c *Client) Stats() Stats {
 // Close leaves the session.
 func (c *Client) Close(now time.Duration) { c.dialer.Close(now, c.config.Out) }
 
-// Receive handles one datagram from the server, which it may overwrite.
-func (c *Client) Receive(now time.Duration, datagram []byte) {
-	size := len(datagram)
-	packet, ok := c.dialer.Receive(now, datagram, c.config.Out)
-	if !ok {
-		return
-	}
-	c.arrived = true
-	c.stats.BytesIn += uint64(size + stream.IPHeader)
-	switch err := c.read(now, packet.Payload); {
-	case err == nil:
-		c.dialer.Conn().Acknowledge(packet.Seq)
-	case !errors.Is(err, replication.ErrLate):
-		// The packet is authentic, so whatever makes it unreadable is state that differs.
-		c.stats.Desyncs++
-		c.desynced = true
-	}
-}
-
-func (c *Client) read(now time.Duration, payload []byte) error {
-	var r codec.Reader
-	r.Reset(payload)
-	previous := c.mirror.Newest()
-	frame, err := c.mirror.Begin(&r)
-	tick := frame * uint64(c.game.Rates().TicksPerFrame())
-	if err == nil && frame > previous {
-		c.stats.Snapshots++
-		c.viewClock.sawSnapshot(now, tick)
-		c.inputClock.sawSnapshot(now, tick, c.dialer.Conn().RTT())
-	}
-	for err == nil {
-		switch stream.ReadTag(&r) {
-		case stream.End:
-			return r.Err()
-		case stream.Records:
-			err = c.mirror.ReadRecords(&r, frame)
-		case stream.Removals:
-			err = c.mirror.ReadRemovals(&r, frame)
-		case stream.Audit:
-			err = c.mirror.ReadAudit(&r, frame)
-		case stream.SeatState:
-			if seat := stream.ReadSeat(&r); frame >= c.seatFrame {
-				c.seat, c.seatFrame = seat, frame
-			}
-		case stream.InputReport:
-			report := input.ReadReport(&r, tick)
-			c.applied = max(c.applied, report.Applied)
-			c.inputClock.steer(now, report)
-			if p := c.predictor; p != nil && tick > p.pendingTick && r.Err() == nil {
-				p.pending, p.pendingTick = report, tick
-			}
-		default:
-			err = stream.ErrMalformed
-		}
-	}
-	return err
-}
-
 // Update moves the client on to now: it takes an input for each tick that has
 // come due, predicts the tick, and sends the inputs. Call it every frame, after the datagrams that were waiting.
 func (c *Client) Update(now time.Duration) {
 	c.inputClock.dialed = cmp.Or(c.inputClock.dialed, now)
-	if c.Joined() && c.Err() == nil {
+	if c.now = now; c.Joined() && c.Err() == nil {
 		c.viewClock.update(now)
 		c.view.stale = true
 		due, jumped := c.inputClock.due(now)
@@ -247,8 +215,17 @@ func (c *Client) sendInputs(now time.Duration) {
 		stream.WriteTag(&w, stream.Resync)
 		c.desynced = false
 	}
+	conn := c.dialer.Conn()
+	if c.config.Device != 0 {
+		stream.WriteTag(&w, stream.Device)
+		w.Bits(uint64(math.Float32bits(float32(c.config.Device))), 32)
+		if c.deviceSeq = cmp.Or(c.deviceSeq, conn.NextSeq()); conn.NewestAcked() >= c.deviceSeq {
+			c.config.Device = 0 // it was in every packet since then, so it has arrived
+		}
+	}
+	c.mailbox.Write(&w, conn, eventRoom)
 	c.history.Write(&w)
 	c.inputClock.sent(c.tick)
-	_, size := c.dialer.Conn().Send(now, w.Bytes(), c.config.Out)
+	_, size := conn.Send(now, w.Bytes(), c.config.Out)
 	c.stats.BytesOut += uint64(size + stream.IPHeader)
 }

@@ -12,24 +12,25 @@ import (
 // Game is the immutable definition of a game. The server, its clients, bots
 // and tests all share one.
 type Game struct {
-	name       string
-	options    []Option
-	rates      Rates
-	components []ComponentInfo
-	ids        typeIndex
-	layers     []Layer
-	input      *ComponentInfo
-	cluster    cluster
-	resources  []resource
-	assets     map[reflect.Type]any
-	systems    []System
-	onStart    []func(*World)
-	onJoin     []func(*World, *Seat)
-	onLeave    []func(*World, *Seat)
-	extensions map[reflect.Type]any
-	finishers  []Option
-	schema     hash.Hash64
-	schemaHash uint64
+	name                 string
+	options              []Option
+	rates                Rates
+	components           []ComponentInfo
+	ids                  typeIndex
+	layers               []Layer
+	input                *ComponentInfo
+	events, clientEvents []EventInfo
+	cluster              cluster
+	resources            []resource
+	assets               map[reflect.Type]any
+	systems              []System
+	onStart              []func(*World)
+	onJoin               []func(*World, *Seat)
+	onLeave              []func(*World, *Seat)
+	extensions           map[reflect.Type]any
+	finishers            []Option
+	schema               hash.Hash64
+	schemaHash           uint64
 }
 
 // Option is one declaration in [Define]. Other packages build their own from

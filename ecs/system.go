@@ -63,7 +63,8 @@ func (w *World) Step() {
 	w.tick++
 	w.spawned = 0
 	for i := range w.game.systems {
-		switch system := &w.game.systems[i]; {
+		system := &w.game.systems[i]
+		switch w.sharing = system.OnClient; {
 		case w.prediction != nil && system.OnClient:
 			w.Run(system.run)
 		case w.prediction == nil && system.OnServer:
@@ -71,6 +72,7 @@ func (w *World) Step() {
 			w.Run(system.run)
 		}
 	}
+	w.sharing = false
 	w.overrules.watch(w, false)
 	w.forgive()
 }

@@ -33,7 +33,13 @@ type World struct {
 	prediction *Prediction
 	spawned    int // predicted spawns in this tick
 	overrules  overrules
-	attached   any
+	states     []any
+
+	post    func(*EventInfo, Target, unsafe.Pointer)
+	letters []unsafe.Pointer // by event
+	sharing bool             // a system that clients run too is running
+
+	attached any
 
 	inSystem      bool
 	openQueries   int

@@ -5,25 +5,26 @@ import (
 	"time"
 
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/systems/events"
 	"github.com/tickwire/tickwire/systems/input"
+	"github.com/tickwire/tickwire/systems/replica"
 	"github.com/tickwire/tickwire/systems/replication"
 	"github.com/tickwire/tickwire/systems/rewind"
 	"github.com/tickwire/tickwire/systems/stream"
-	"github.com/tickwire/tickwire/wire/codec"
 	"github.com/tickwire/tickwire/wire/transport"
 )
 
-// maxTellings bounds the packets remembered for a client that acknowledges none.
-const maxTellings = 256
-
 // player is one connection to a seat.
 type player struct {
-	session *Session
-	seat    *ecs.Seat
-	peer    stream.Peer
-	inputs  *input.Buffer
-	viewer  *replication.Viewer
-	shooter rewind.Shooter
+	session   *Session
+	seat      *ecs.Seat
+	peer      stream.Peer
+	inputs    *input.Buffer
+	viewer    *replication.Viewer
+	shooter   rewind.Shooter
+	inbox     *events.Inbox
+	replicas  *replica.Viewer
+	newestSeq uint64 // of the client's packets
 
 	// The seat's state goes in every snapshot until a packet that carries it is acknowledged.
 	told   stream.Seat
@@ -54,12 +55,16 @@ func (s *Session) admit(now time.Duration, playerID string, conn *transport.Conn
 		s.rewind.Seat(seat.ID(), &p.shooter)
 	}
 	s.players, s.byID[playerID] = append(s.players, p), p
+	s.governor.Track(seat, conn)
+	p.inbox, p.replicas = events.NewInbox(s.game, &s.post.Stats), s.replicas.Join(seat)
 	return p, transport.Open
 }
 
 func (s *Session) unlist(p *player) {
 	s.players = slices.DeleteFunc(s.players, func(other *player) bool { return other == p })
 	delete(s.byID, p.seat.Player())
+	s.governor.Forget(p.seat)
+	s.replicas.Leave(p.replicas)
 	if s.rewind != nil && s.world.Seat(p.seat.ID()) == p.seat {
 		s.rewind.Seat(p.seat.ID(), nil)
 	}
@@ -77,75 +82,16 @@ func (p *player) leave(why transport.Reason) {
 	s.world.Leave(p.seat)
 }
 
-func (p *player) receive(now time.Duration, packet transport.Packet) {
-	if err := p.read(now, packet.Payload); err != nil {
-		p.peer.Conn.Close(now, transport.ProtocolViolation, p.session.host.out)
-		return
-	}
-	p.peer.Conn.Acknowledge(packet.Seq)
-}
-
-func (p *player) read(now time.Duration, payload []byte) error {
+// beginTick gives the world what the player has sent for its next tick.
+func (p *player) beginTick(now time.Duration) {
 	s := p.session
-	var r codec.Reader
-	r.Reset(payload)
-	for {
-		switch stream.ReadTag(&r) {
-		case stream.End:
-			return nil
-		case stream.Inputs:
-			return p.inputs.Read(&r, s.world.Tick(), s.position(now))
-		case stream.Resync:
-			if p.viewer.Resync(now) {
-				s.stats.Resyncs++
-			}
-		default:
-			return stream.ErrMalformed
-		}
+	if !p.inbox.Idle() && p.peer.Conn.Closed() == transport.Open {
+		p.dismiss(now, p.inbox.Handle(now, s.world, p.seat))
 	}
-}
-
-func (p *player) beginTick() {
-	s := p.session
 	if s.rewind != nil {
 		if eye, ok := s.motion.Of(s.world, p.seat.Viewpoint()); ok {
 			p.shooter.Eye = eye
 		}
 	}
 	p.inputs.Apply(s.world, p.seat)
-}
-
-func (p *player) sendSnapshot(now time.Duration, frame uint64) {
-	s, out := p.session, &p.session.outbox
-	if p.peer.Conn.Closed() != transport.Open {
-		return
-	}
-	p.shooter.Measure(p.peer.Conn.RTT(), p.peer.Conn.LatestRTT())
-	out.Begin(now, &p.peer, frame, s.host.out)
-	if out.Room(stream.MaxSeatBits) > 0 {
-		p.tellSeat(out)
-	}
-	complete, packet := s.sender.Begin(now, p.viewer, out), out.Seq()
-	if out.Room(input.MaxReportBits) > 0 {
-		report := p.inputs.Report(s.world.Tick())
-		report.Complete = complete && out.Seq() == packet
-		report.Write(&out.Writer, s.world.Tick())
-	}
-	s.sender.Finish()
-	out.Flush()
-}
-
-func (p *player) tellSeat(out *stream.Outbox) {
-	seat := stream.Seat{ID: p.seat.ID(), Team: p.seat.Team, Controls: p.seat.Controls(), Viewpoint: p.seat.Viewpoint()}
-	if seat != p.told {
-		p.told, p.toldIn = seat, p.toldIn[:0]
-	} else if len(p.toldIn) == 0 || slices.ContainsFunc(p.toldIn, p.peer.Conn.Acked) {
-		p.peer.Oriented, p.toldIn = true, p.toldIn[:0]
-		return
-	}
-	seat.Write(&out.Writer)
-	if len(p.toldIn) == maxTellings {
-		p.toldIn = slices.Delete(p.toldIn, 0, 1)
-	}
-	p.toldIn = append(p.toldIn, out.Seq())
 }

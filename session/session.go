@@ -13,8 +13,11 @@ import (
 	"time"
 
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/systems/events"
+	"github.com/tickwire/tickwire/systems/governor"
 	"github.com/tickwire/tickwire/systems/input"
 	"github.com/tickwire/tickwire/systems/motion"
+	"github.com/tickwire/tickwire/systems/replica"
 	"github.com/tickwire/tickwire/systems/replication"
 	"github.com/tickwire/tickwire/systems/rewind"
 	"github.com/tickwire/tickwire/systems/stream"
@@ -29,13 +32,16 @@ type Session struct {
 	game  *ecs.Game
 	world *ecs.World
 
-	frames  *ecs.Frames
-	sender  *replication.Sender
-	motion  *motion.Rules
-	rewind  *rewind.Pass // nil unless the game has Rewound components
-	outbox  stream.Outbox
-	players []*player
-	byID    map[string]*player
+	frames   *ecs.Frames
+	sender   *replication.Sender
+	motion   *motion.Rules
+	rewind   *rewind.Pass // nil unless the game has Rewound components
+	post     *events.Post
+	replicas *replica.Service
+	governor *governor.Governor
+	outbox   stream.Outbox
+	players  []*player
+	byID     map[string]*player
 
 	tickedAt  time.Duration
 	stats     Stats
@@ -54,6 +60,10 @@ func (s *Session) World() *ecs.World { return s.world }
 func (s *Session) Stats() Stats {
 	stats := s.stats
 	stats.Players, stats.BytesOut, stats.Entities = len(s.players), s.outbox.Sent, s.sender.Stats
+	stats.Events, stats.Links = s.post.Stats, s.governor.Stats()
+	if s.ended {
+		stats.Links = governor.Stats{Changes: stats.Links.Changes}
+	}
 	return stats
 }
 
@@ -82,6 +92,8 @@ func (s *Session) End(now time.Duration, why transport.Reason) {
 func (s *Session) start(settings ecs.Settings) {
 	defer s.contain()
 	s.world = ecs.NewWorld(s.game, settings)
+	s.post, s.replicas, s.governor = events.NewPost(s.world), replica.Of(s.world), governor.Of(s.world)
+	s.post.Poor = s.governor.IsPoor
 	s.frames = ecs.NewFrames(s.world)
 	s.frames.OnNonFinite = s.reportNonFinite
 	s.sender, s.motion = replication.NewSender(s.frames), motion.NewRules(s.game)
@@ -101,8 +113,9 @@ func (s *Session) tick(now time.Duration) {
 	defer s.contain()
 	s.tickedAt = now
 	s.stats.Ticks++
+	s.governor.Update(now)
 	for _, p := range s.players {
-		p.beginTick()
+		p.beginTick(now)
 	}
 	s.world.Step()
 	for _, p := range s.players {
@@ -122,9 +135,11 @@ func (s *Session) replicate(now time.Duration, frame uint64) {
 	if s.rewind != nil {
 		s.rewind.Prepare()
 	}
+	s.replicas.Prepare(frame)
 	for _, p := range s.players {
 		p.sendSnapshot(now, frame)
 	}
+	s.post.Clear()
 	s.stats.Replicating += s.host.stopwatch() - start
 }
 

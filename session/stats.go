@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/tickwire/tickwire/systems/events"
+	"github.com/tickwire/tickwire/systems/governor"
 	"github.com/tickwire/tickwire/systems/input"
 	"github.com/tickwire/tickwire/systems/replication"
 )
@@ -18,6 +20,8 @@ type Stats struct {
 	Resyncs  uint64
 	Inputs   input.Stats
 	Entities replication.Stats
+	Events   events.Stats
+	Links    governor.Stats
 	// Replicating is the time spent on acks, quantizing, interest, encoding and
 	// sealing. It is zero without a [Config.Stopwatch].
 	Replicating time.Duration

@@ -2,14 +2,13 @@ package systems
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/systems/stream"
 )
 
 // Unlimited is the [Budget] of a game that wants none.
-const Unlimited = math.MaxInt32
+const Unlimited = stream.Unlimited
 
 // Budget sets the most bytes that one client is sent in any second, IP and UDP
 // headers included; the default is 20,000. When more is due, near and heavy

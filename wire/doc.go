@@ -16,6 +16,8 @@
 //	cooldown=T   a pulse that fires at most once in T seconds
 //	keep         an input, such as a chosen weapon, that stays when others are released in an outage
 //	owned        an entity in an input, which the player must own
+//	len=N        the most bytes in a string, or elements in a slice, which only a [Message] can hold
+//	deadband=D   a replica's number or vector that is not sent until it has moved by D
 //	-            the field is saved but never sent
 //
 // An untagged field travels exactly, at full width. A tag on an array or a

@@ -93,17 +93,10 @@ func (p *planner) walk(t reflect.Type, path string, offset int, tg tag) error {
 
 func (p *planner) walkStruct(t reflect.Type, path string, offset int, outer tag) error {
 	for field := range t.Fields() {
-		fieldPath, tg := strings.TrimPrefix(path+"."+field.Name, "."), outer
-		text, tagged := field.Tag.Lookup("net")
-		switch {
-		case tagged:
-			var err error
-			if tg, err = parseTag(text); err != nil {
-				return p.blame(fieldPath, err)
-			}
-			tg.local = tg.local || outer.local
-		case strings.HasPrefix(string(field.Tag), "net:"):
-			return p.blame(fieldPath, errors.New(`the tag is not of the form net:"…"`))
+		fieldPath := strings.TrimPrefix(path+"."+field.Name, ".")
+		tg, err := tagOf(field, outer)
+		if err != nil {
+			return p.blame(fieldPath, err)
 		}
 		if field.Name == "_" {
 			continue
@@ -113,6 +106,20 @@ func (p *planner) walkStruct(t reflect.Type, path string, offset int, outer tag)
 		}
 	}
 	return nil
+}
+
+// tagOf returns a field's own tag, or else the tag of what holds it.
+func tagOf(field reflect.StructField, outer tag) (tag, error) {
+	text, tagged := field.Tag.Lookup("net")
+	switch {
+	case tagged:
+		own, err := parseTag(text)
+		own.local = own.local || outer.local
+		return own, err
+	case strings.HasPrefix(string(field.Tag), "net:"):
+		return outer, errors.New(`the tag is not of the form net:"…"`)
+	}
+	return outer, nil
 }
 
 func (p *planner) blame(path string, err error) error {

@@ -12,6 +12,8 @@ import (
 type tag struct {
 	min, max, step                  float64
 	hasMin, hasMax, hasStep         bool
+	length, deadband                float64
+	hasLength, hasDeadband          bool
 	snap, cooldown                  float64
 	hasSnap, hasCooldown            bool
 	angle, quat                     bool
@@ -29,6 +31,7 @@ func parseTag(text string) (tag, error) {
 	}{
 		"min": {&t.min, &t.hasMin}, "max": {&t.max, &t.hasMax}, "step": {&t.step, &t.hasStep},
 		"snap": {&t.snap, &t.hasSnap}, "cooldown": {&t.cooldown, &t.hasCooldown},
+		"len": {&t.length, &t.hasLength}, "deadband": {&t.deadband, &t.hasDeadband},
 	}
 
 	for word := range strings.SplitSeq(text, ",") {
@@ -42,7 +45,7 @@ func parseTag(text string) (tag, error) {
 		case flags[key] != nil:
 			*flags[key] = true
 		case !isNumber:
-			return t, fmt.Errorf("unknown word %q; use min, max, step, angle, quat, lerp, snap, pulse, cooldown, keep, owned or -", key)
+			return t, fmt.Errorf("unknown word %q; use min, max, step, angle, quat, lerp, snap, pulse, cooldown, keep, owned, len, deadband or -", key)
 		case *number.given:
 			return t, fmt.Errorf("%s is given twice", key)
 		default:
@@ -66,6 +69,10 @@ func (t tag) check() error {
 		return errors.New("snap is a speed above zero, for a field that has lerp")
 	case t.hasCooldown && (!t.pulse || t.cooldown <= 0):
 		return errors.New("cooldown is seconds above zero, for a field that has pulse")
+	case t.hasLength && (t.length < 1 || t.length > maxLength || t.length != math.Trunc(t.length)):
+		return fmt.Errorf("len is a whole number from 1 to %d", maxLength)
+	case t.hasDeadband && t.deadband <= 0:
+		return errors.New("deadband must be above zero")
 	case t.hasStep && t.step <= 0:
 		return errors.New("step must be above zero")
 	case t.hasStep && !t.ranged() && !t.angle && !t.quat, t.hasMin && !t.hasMax:

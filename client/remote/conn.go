@@ -27,6 +27,8 @@ type Config struct {
 	Bot client.Bot
 	// Link adds simulated delay and loss to the real path.
 	Link link.Spec
+	// SkipDevice keeps the client from timing this device, for a millisecond, and telling the server its speed.
+	SkipDevice bool
 	// Seed starts the randomness of the bot and the link.
 	Seed uint64
 }
@@ -45,6 +47,8 @@ type Conn struct {
 	down *link.Pipe
 }
 
+var deviceSpeed = sync.OnceValue(func() float64 { return client.MeasureDevice(netio.Now) })
+
 // Dial joins a session. The handshake goes on in the calls to [Conn.Poll] that follow.
 func Dial(ctx context.Context, config Config) (*Conn, error) {
 	reply, err := Join(ctx, config.URL, JoinRequest{ExperienceID: config.Game.Name(), PlayerID: config.Player})
@@ -59,7 +63,11 @@ func Dial(ctx context.Context, config Config) (*Conn, error) {
 		SessionID: reply.SessionID, socket: socket.(*net.UDPConn),
 		up: link.NewPipe(config.Link, config.Seed), down: link.NewPipe(config.Link, ^config.Seed),
 	}
-	c.Client = client.New(client.Config{Game: config.Game, Token: reply.JoinToken, Out: (*uplink)(c), Bot: config.Bot, Seed: config.Seed})
+	var device float64
+	if !config.SkipDevice {
+		device = deviceSpeed()
+	}
+	c.Client = client.New(client.Config{Game: config.Game, Token: reply.JoinToken, Out: (*uplink)(c), Bot: config.Bot, Seed: config.Seed, Device: device})
 	c.reader.Go(c.read)
 	return c, nil
 }

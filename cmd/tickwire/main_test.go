@@ -28,7 +28,7 @@ func run(ctx context.Context, line string) (status int, stdout, stderr string) {
 	return status, out.String(), errs.String()
 }
 
-func bench(t *testing.T, flags string) (report map[string]float64) {
+func bench(t *testing.T, flags string) (report map[string]any) {
 	status, stdout, stderr := run(t.Context(), "bench --json --players 6 --duration 2s --link rtt=20ms..90ms,jitter=5ms,loss=2% "+flags)
 	require.Zero(t, status, stderr)
 	require.NoError(t, json.Unmarshal([]byte(stdout), &report))
@@ -38,21 +38,21 @@ func bench(t *testing.T, flags string) (report map[string]float64) {
 func TestBenchReportsEveryKey(t *testing.T) {
 	for _, game := range games {
 		report := bench(t, "--game "+game.Name)
-		assert.Subset(t, report, map[string]float64{"joined": 6, "sessions": 1, "disconnects": 0, "desyncs": 0})
+		assert.Subset(t, report, map[string]any{"joined": 6.0, "sessions": 1.0, "disconnects": 0.0, "desyncs": 0.0})
 		for _, key := range []string{"down_bytes_per_client_s", "up_bytes_per_client_s", "down_bytes_peak_s", "bytes_per_update"} {
 			assert.Positive(t, report[key], key)
 		}
-		for _, key := range []string{"tick_us_p50", "tick_us_p99", "allocs_per_tick", "replicate_us"} {
+		for _, key := range []string{"tick_us_p50", "tick_us_p99", "allocs_per_tick", "replicate_us", "tiers", "corrections_per_client_min", "hit_agreement"} {
 			assert.Contains(t, report, key)
 		}
 	}
 }
 
 func TestBenchRepeatsForASeed(t *testing.T) {
-	counts := func(flags string) map[string]float64 {
+	counts := func(flags string) map[string]any {
 		report := bench(t, flags)
 		// Times are real, and allocations are counted for the whole process.
-		maps.DeleteFunc(report, func(key string, _ float64) bool { return strings.Contains(key, "_us") || key == "allocs_per_tick" })
+		maps.DeleteFunc(report, func(key string, _ any) bool { return strings.Contains(key, "_us") || key == "allocs_per_tick" })
 		return report
 	}
 	for _, game := range games {

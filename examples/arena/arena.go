@@ -38,10 +38,14 @@ var Game = ecs.Define("arena",
 	systems.Interest[Pos](systems.Ring{Radius: NearRadius, Hz: 20}, systems.Ring{Radius: FarRadius, Hz: 5}),
 	systems.InterestOf[Rocket](systems.Ring{Radius: NearRadius, Hz: 20}), // still 1.5 s of warning
 
+	ecs.Event[Flash](ecs.Low, ecs.Effect),
+
 	ecs.OnJoin(spawn),
 	ecs.OnLeave(leave),
 	ecs.Shared(look, move, trigger, fly, shoot),
 	ecs.Server(explode, die, respawn),
+	match,
+	hill,
 )
 
 // Input is what a player asks for in one tick.
@@ -70,7 +74,8 @@ type Aim struct {
 
 // Stance is what a player is seen to do. Only players have one.
 type Stance struct {
-	Animation        Animation `net:"max=3"`
+	Seat             ecs.SeatID // whose it is, for its name
+	Animation        Animation  `net:"max=3"`
 	Grounded, Firing bool
 }
 
@@ -92,6 +97,15 @@ type Weapons struct{ RifleReady, RocketReady uint64 }
 // Health is what a player has left.
 type Health struct {
 	HP uint8 `net:"max=100"`
+	// lastBlow is the kill that a death now would be.
+	lastBlow Kill `net:"-"`
+}
+
+// Flash is a rifle shot, for those near enough to see its tracer. It is cosmetic, so a Poor link goes without.
+type Flash struct {
+	Shooter ecs.Entity
+	Length  float32 `net:"max=126,step=2"`
+	Hit     bool
 }
 
 // Rocket marks a rocket, which its shooter's seat owns.

@@ -37,7 +37,8 @@ func (s *tally) add(w *ecs.World) {
 		}
 		if weapons.RifleReady == w.Tick()+rifleReload {
 			s.rifleShots++
-			if eye, direction := sight(w, e); rifleHit(w, e, eye, direction, m.Cast(eye, direction, rifleRange)) != 0 {
+			eye, direction := sight(w, e)
+			if victim, _ := rifleHit(w, e, eye, direction, m.Cast(eye, direction, rifleRange)); victim != 0 {
 				s.rifleHits++
 			}
 		}

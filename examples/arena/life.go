@@ -10,16 +10,18 @@ const (
 // spawn gives a seat a new player, somewhere on the floor.
 func spawn(w *ecs.World, seat *ecs.Seat) {
 	pos := Pos(ecs.AssetOf[Map](w).anywhere(w.Rand()))
-	seat.Control(w.Spawn(pos, Vel{}, Aim{}, Stance{Grounded: true}, Weapons{}, Health{fullHealth}))
+	seat.Control(w.Spawn(pos, Vel{}, Aim{}, Stance{Seat: seat.ID(), Grounded: true}, Weapons{}, Health{HP: fullHealth}))
 }
 
 // leave removes the ghost of a player who quits while dead.
 func leave(w *ecs.World, seat *ecs.Seat) { w.Despawn(seat.Viewpoint()) }
 
 // hurt does nothing to the zero entity, which is what a miss hits.
-func hurt(w *ecs.World, victim ecs.Entity, damage uint8) {
-	if health := ecs.Get[Health](w, victim); health != nil {
+func hurt(w *ecs.World, victim, weapon ecs.Entity, damage uint8) {
+	if health := ecs.Get[Health](w, victim); health != nil && health.HP > 0 {
+		by, _ := ecs.Read[ecs.Owner](w, weapon)
 		health.HP -= min(damage, health.HP)
+		health.lastBlow = Kill{By: by.Seat, Victim: w.SeatOf(victim).ID(), Rocket: ecs.Has[Rocket](w, weapon)}
 	}
 }
 
@@ -29,6 +31,7 @@ func die(w *ecs.World) {
 			seat := w.SeatOf(me)
 			seat.Follow(w.Spawn(Ghost{RespawnAt: w.Tick() + respawnDelay}, *pos, ecs.Owner{Seat: seat.ID()}))
 			w.Despawn(me)
+			score(w, health.lastBlow)
 		}
 	})
 }

@@ -61,22 +61,23 @@ func shoot(w *ecs.World) {
 	ecs.Each(w, func(me ecs.Entity, weapons *Weapons) {
 		if weapons.RifleReady == w.Tick()+rifleReload {
 			eye, direction := sight(w, me)
-			victim := rifleHit(w, me, eye, direction, m.Cast(eye, direction, rifleRange))
+			victim, length := rifleHit(w, me, eye, direction, m.Cast(eye, direction, rifleRange))
+			ecs.Emit(w, Flash{me, length, victim != 0}, ecs.Near(me))
 			systems.NoteShot(w, me, victim)
-			hurt(w, victim, rifleDamage)
+			hurt(w, victim, me, rifleDamage)
 		}
 	})
 }
 
-// rifleHit returns the first player on a ray as the shooter saw them, or zero.
-func rifleHit(w *ecs.World, shooter ecs.Entity, eye, direction ecs.Vec3, length float32) (victim ecs.Entity) {
+// rifleHit returns the first player on a ray as the shooter saw them, or zero, and where the ray ends.
+func rifleHit(w *ecs.World, shooter ecs.Entity, eye, direction ecs.Vec3, length float32) (victim ecs.Entity, end float32) {
 	ray := ecs.Ray{Origin: eye, Direction: direction, Length: length, Radius: hitRadius}
 	for e, pos := range systems.SeenAlong[Pos](w, shooter, ray, ecs.With[Stance]()) {
 		if along := ecs.Vec3(pos).Sub(eye).Dot(direction); along > 0 && along < length {
 			victim, length = e, along
 		}
 	}
-	return victim
+	return victim, length
 }
 
 // explode sets off the rockets that have met a wall, or a player other than their shooter.
@@ -87,21 +88,21 @@ func explode(w *ecs.World) {
 			struck = struck || w.SeatOf(e) != w.SeatOf(rocket)
 		}
 		if struck {
-			splash(w, ecs.Vec3(*pos))
+			splash(w, rocket, ecs.Vec3(*pos))
 			w.Despawn(rocket)
 		}
 	}, ecs.With[Rocket]())
 }
 
 // splash hurts and throws everyone near who has no cover, the shooter too: that is a rocket jump.
-func splash(w *ecs.World, centre ecs.Vec3) {
+func splash(w *ecs.World, rocket ecs.Entity, centre ecs.Vec3) {
 	m := ecs.AssetOf[Map](w)
 	for e, offset := range playersAround(w, centre, splashRadius) {
 		if !m.Sees(centre, centre.Add(offset)) {
 			continue
 		}
 		force := 1 - offset.Len()/splashRadius
-		hurt(w, e, uint8(force*splashDamage))
+		hurt(w, e, rocket, uint8(force*splashDamage))
 		vel := ecs.Get[Vel](w, e)
 		*vel = Vel(ecs.Vec3(*vel).Add(offset.Unit().Scale(force * splashPush)))
 	}

@@ -37,8 +37,16 @@ type Report struct {
 	DownBytesPeak uint64  `json:"down_bytes_peak_s"`
 	RTTMillis     float64 `json:"rtt_ms_mean"`
 	Corrections   float64 `json:"corrections_per_client_min"`
+	Tiers         Tiers   `json:"tiers"`
 
 	*Costs
+}
+
+// Tiers counts the clients that the server graded so, at the end.
+type Tiers struct {
+	Good     int `json:"good"`
+	Strained int `json:"strained"`
+	Poor     int `json:"poor"`
 }
 
 // Costs is the server's side of a run in memory.
@@ -66,6 +74,7 @@ func (r Report) String() string {
 	row("down", "%.0f B/s a client, peak %d", r.DownBytes, r.DownBytesPeak)
 	row("up", "%.0f B/s a client", r.UpBytes)
 	row("round trip", "%.1f ms", r.RTTMillis)
+	row("links", "%d good, %d strained, %d poor", r.Tiers.Good, r.Tiers.Strained, r.Tiers.Poor)
 	row("corrections", "%.2f a client a minute", r.Corrections)
 	if c := r.Costs; c != nil {
 		if c.ShotsScored > 0 {

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/tickwire/tickwire/client"
+	"github.com/tickwire/tickwire/systems/governor"
 )
 
 // tally watches a run's clients.
@@ -88,6 +89,9 @@ func (t *tally) report(now time.Duration) (r Report) {
 		}
 		stats := w.client.Stats()
 		r.Joined++
+		if w.client.Err() == nil {
+			*[...]*int{&r.Tiers.Good, &r.Tiers.Strained, &r.Tiers.Poor}[min(stats.Tier, governor.Poor)]++
+		}
 		r.Desyncs += stats.Desyncs
 		r.DownBytes += float64(stats.BytesIn - w.start.BytesIn)
 		r.UpBytes += float64(stats.BytesOut - w.start.BytesOut)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tickwire/tickwire/netio"
 	"github.com/tickwire/tickwire/session"
+	"github.com/tickwire/tickwire/systems/governor"
 	"github.com/tickwire/tickwire/wire/transport"
 )
 
@@ -66,6 +67,16 @@ func (s *Status) write(w io.Writer) {
 	count(`inputs_total{fate="lost"}`, s.Inputs.Lost)
 	count(`inputs_total{fate="rejected"}`, s.Inputs.Rejected)
 	count("moves_corrected_total", s.Inputs.Corrected)
+	count(`events_sent_total{fate="sent"}`, s.Events.Sent)
+	count(`events_sent_total{fate="shed"}`, s.Events.Shed)
+	count(`events_sent_total{fate="dropped"}`, s.Events.Dropped)
+	count(`events_received_total{fate="handled"}`, s.Events.Handled)
+	count(`events_received_total{fate="invalid"}`, s.Events.Invalid)
+	count(`events_received_total{fate="limited"}`, s.Events.Limited)
+	count("tier_changes_total", s.Links.Changes)
+	for tier, links := range [...]int{s.Links.Good, s.Links.Strained, s.Links.Poor} {
+		metrics.WriteGaugeUint64(w, fmt.Sprintf("tickwire_links{tier=%q}", governor.Tier(tier)), uint64(links))
+	}
 
 	dropped := func(reason string, value uint64) {
 		count(fmt.Sprintf("datagrams_dropped_total{reason=%q}", reason), value)

@@ -17,6 +17,10 @@ type ledger struct {
 	leaving uint64 // owed a removal
 
 	owned, teamed uint64
+	near          uint64 // in the innermost ring, when last seen
+	left          uint64 // gone in the frame of the ledger's date
+	// turns counts each slot's turns up to the divisor, one bit of the count in each word.
+	turns [3]uint64
 	// amnesic is the slots whose baselines were dropped lately, though the client went on drawing them.
 	amnesic, forgotAt uint64
 
@@ -33,7 +37,9 @@ type ledger struct {
 // date moves the ledger's clock to the present frame.
 func (l *ledger) date(frame uint64) {
 	l.filled <<= min(frame-l.dated, ecs.FrameRing)
-	l.dated = frame
+	if frame != l.dated {
+		l.dated, l.left = frame, 0
+	}
 }
 
 // heldAt returns the entry for a frame so many before the ledger's date.
@@ -99,6 +105,7 @@ func (l *ledger) update(page *ecs.Page, sight *interest.Sight, settledAge int) (
 	gone := l.known & (replaced | ^sight.Visible)
 	l.forget(gone | l.known&reshaped)
 	l.known, l.leaving, l.amnesic = l.known&^gone, l.leaving|gone, l.amnesic&^gone
+	l.left, l.near = gone, sight.Near|l.near&gone
 	if changed|l.stale&l.known != 0 {
 		l.rest(settledAge)
 	}
@@ -107,6 +114,22 @@ func (l *ledger) update(page *ecs.Page, sight *interest.Sight, settledAge int) (
 	l.moving = (l.moving | moved) & sight.Visible &^ replaced
 	l.overdue &= l.stale &^ replaced
 	return l.stale & (sight.Due | l.overdue | reshaped | ^l.known)
+}
+
+// slow returns those of the slots whose turn it is that take it: one turn in
+// every divisor. phase staggers viewers.
+func (l *ledger) slow(due uint64, divisor, phase int) (taken uint64) {
+	carry, wraps := due, due
+	taken = due
+	for bit := range l.turns {
+		l.turns[bit], carry = l.turns[bit]^carry, l.turns[bit]&carry
+		wraps &= l.turns[bit] ^ (uint64(divisor>>bit&1) - 1)
+	}
+	for bit := range l.turns {
+		l.turns[bit] &^= wraps
+		taken &= l.turns[bit] ^ (uint64(phase>>bit&1) - 1)
+	}
+	return taken
 }
 
 // pick takes, for each slot, the bit of the audience that the client is to it.

@@ -121,6 +121,22 @@ func (s *Sender) Finish() {
 	}
 }
 
+// Sees reports whether the client of the snapshot being written has e in view,
+// or loses it in this frame; and whether in its innermost ring.
+func (s *Sender) Sees(e ecs.Entity) (seen, near bool) {
+	number, slot := e.Page()
+	l := s.viewer.ledgers.Find(number)
+	if l == nil {
+		return false, false
+	}
+	holds := func(page *ecs.Page) bool {
+		return page != nil && page.Alive>>slot&1 != 0 && uint32(page.Generations[slot]) == e.Generation()
+	}
+	seen = (l.known|l.stale)>>slot&1 != 0 && holds(s.frame.Pages[number]) ||
+		l.left>>slot&1 != 0 && l.dated == s.frame.Number && holds(s.frames.At(s.frame.Number-1).Page(number))
+	return seen, seen && l.near>>slot&1 != 0
+}
+
 // gather brings the viewer's ledgers up to date, lists its offers and counts their entities.
 func (s *Sender) gather() (wanted int) {
 	v, frame := s.viewer, s.frame.Number
@@ -135,6 +151,9 @@ func (s *Sender) gather() (wanted int) {
 		}
 		l, page := v.ledgers.Ensure(sight.Page), s.frame.Pages[sight.Page]
 		l.date(frame)
+		if v.Divisor > 1 {
+			sight.Due = sight.Due&sight.Near | l.slow(sight.Due&^sight.Near, v.Divisor, int(v.view.Seat.ID())%v.Divisor)
+		}
 		o := offer{page: sight.Page, wanted: l.update(page, sight, settledAge), near: sight.Near, ahead: sight.Owned & page.Ahead & sight.Visible}
 		// A predicting client takes silence to mean no change, so a change is repeated until it is confirmed.
 		if quiet := o.ahead &^ o.wanted; quiet != 0 {

@@ -18,10 +18,14 @@ const (
 	maxSilence = time.Second
 	// firstRecordBits is the guess at a record's size before any has been sent.
 	firstRecordBits = 96
+	usualDeliveries = 192
 )
 
 // Viewer is the server's record of what one client holds. It grows with what the client sees.
 type Viewer struct {
+	// Divisor makes the outer rings so many times slower, up to 8.
+	Divisor int
+
 	view    interest.View
 	conn    *transport.Conn
 	ledgers sparse.Table[ledger]
@@ -56,7 +60,7 @@ type delivery struct {
 
 // NewViewer returns the record for a client that holds nothing yet.
 func NewViewer(now time.Duration, seat *ecs.Seat, conn *transport.Conn) *Viewer {
-	return &Viewer{view: interest.View{Seat: seat}, conn: conn, ackedAt: now, recordBits: firstRecordBits, fitted: math.MaxInt}
+	return &Viewer{view: interest.View{Seat: seat}, conn: conn, ackedAt: now, recordBits: firstRecordBits, fitted: math.MaxInt, flight: stream.Flight[delivery]{Usual: usualDeliveries}}
 }
 
 // Resync sends the client's whole view again in full. It heeds one call a

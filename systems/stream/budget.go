@@ -2,6 +2,7 @@ package stream
 
 import (
 	"cmp"
+	"math"
 	"time"
 
 	"github.com/tickwire/tickwire/ecs"
@@ -15,6 +16,10 @@ const (
 	MinBudget     = 3000
 	defaultBudget = 20_000
 
+	// Unlimited is the budget of a game that wants none, and no pacing either.
+	Unlimited = math.MaxInt32
+	minPacket = 256
+
 	// maxBurst keeps a snapshot within what one acknowledgement can cover.
 	maxBurst = 32 * transport.MaxPayload
 	// maxOverdraft lets a record larger than one frame's allowance go at all.
@@ -26,21 +31,30 @@ type Limits struct{ BytesPerSecond int }
 
 // budget is a token bucket that holds one frame's allowance.
 type budget struct {
-	perSecond, depth float64
+	limit, frameRate float64
+	pacer            pacer
+	perSecond        float64
 	credit           float64
 	filled           time.Duration
 }
 
-// newBudget picks a rate at which no second exceeds the game's limit, even one
-// that starts with a full bucket, ends in overdraft, and gains a frame from jitter.
 func newBudget(game *ecs.Game) budget {
-	limit := float64(cmp.Or(ecs.Extension[Limits](game).BytesPerSecond, defaultBudget))
-	frames := float64(game.Rates().Replicate)
-	perSecond := (limit - maxOverdraft) / (1 + 2/frames)
-	return budget{perSecond: perSecond, depth: min(perSecond/frames, maxBurst)}
+	return budget{limit: float64(cmp.Or(ecs.Extension[Limits](game).BytesPerSecond, defaultBudget)), frameRate: float64(game.Rates().Replicate)}
 }
 
-func (b *budget) refill(now time.Duration) {
-	b.credit = min(b.credit+b.perSecond*float64(max(now-b.filled, 0))/float64(time.Second), b.depth)
+// refill sets the rate to what the link can carry, within the game's limit, which
+// a divisor of 2 shrinks to two thirds and one of 4 to two fifths. No second exceeds that, even one that starts with a full
+// bucket, ends in overdraft, and gains a frame from jitter.
+func (b *budget) refill(now time.Duration, conn *transport.Conn, divisor int) {
+	if b.perSecond = b.limit; b.limit < Unlimited {
+		ceiling := max(2*b.limit/float64(1+divisor), MinBudget)
+		b.perSecond = b.pacer.update(now, conn, (ceiling-maxOverdraft)/(1+2/b.frameRate))
+	}
+	b.credit = min(b.credit+b.perSecond*max(now-b.filled, 0).Seconds(), b.perSecond/b.frameRate, maxBurst)
 	b.filled = now
+}
+
+// packetBits returns the size of payload that takes the link a tenth of a second, within bounds.
+func (b *budget) packetBits() int {
+	return 8 * int(min(max(b.perSecond/10, minPacket), transport.MaxPayload))
 }

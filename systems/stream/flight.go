@@ -7,13 +7,16 @@ import (
 )
 
 const (
-	minFlight = 192
+	minFlight = 32
 	// maxFlight bounds what is remembered for a client that acknowledges nothing.
 	maxFlight = 1 << 13
 )
 
 // Flight remembers what a pass put in packets whose fate is not yet known.
 type Flight[T any] struct {
+	// Usual is how many items to make room for at once.
+	Usual int
+
 	items []carried[T]
 	head  int
 }
@@ -27,7 +30,7 @@ type carried[T any] struct {
 func (f *Flight[T]) Add(seq uint64, item T) {
 	if len(f.items) == cap(f.items) {
 		f.items, f.head = f.items[:copy(f.items, f.items[f.head:])], 0
-		f.items = slices.Grow(f.items, max(len(f.items)/2, minFlight-len(f.items)))
+		f.items = slices.Grow(f.items, max(len(f.items)/2, max(f.Usual, minFlight)-len(f.items)))
 	}
 	f.items = append(f.items, carried[T]{seq, item})
 }

@@ -36,6 +36,16 @@ const (
 	Inputs Tag = iota + 1
 	// Resync asks for the whole view again, after a failed audit.
 	Resync
+	// Device says how fast the client's device is.
+	Device
+)
+
+// The sections that both send.
+const (
+	// Unreliable is one event.
+	Unreliable Tag = iota + 6
+	// Chunk is a piece of a reliable channel.
+	Chunk
 )
 
 // WriteTag starts a section.

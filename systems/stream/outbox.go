@@ -8,21 +8,27 @@ import (
 	"github.com/tickwire/tickwire/wire/transport"
 )
 
-const packetBits = 8 * transport.MaxPayload
-
 // Peer is the server's stream to one client.
 type Peer struct {
 	Conn *transport.Conn
 	// Oriented says that the client knows the frame number, so that its low bits suffice.
 	Oriented bool
 
+	// Divisor shrinks the budget for the link's tier.
+	Divisor int
+	// Lanes are the reliable channels.
+	Lanes [Lanes]Sender
+
 	budget budget
 }
 
 // NewPeer returns the stream to a client that has just connected.
 func NewPeer(game *ecs.Game, conn *transport.Conn) Peer {
-	return Peer{Conn: conn, budget: newBudget(game)}
+	return Peer{Conn: conn, Divisor: 1, budget: newBudget(game)}
 }
+
+// Rate returns the bytes a second that the client may be sent at present.
+func (p *Peer) Rate() int { return int(p.budget.perSecond) }
 
 // Outbox packs one client's snapshot at a time into packets, each of which can
 // be decoded alone. A pass asks for [Outbox.Room], then writes a section.
@@ -31,18 +37,23 @@ type Outbox struct {
 	// Sent counts the bytes of all packets, with IP and UDP headers.
 	Sent uint64
 
-	peer  *Peer
-	now   time.Duration
-	frame uint64
-	out   transport.Sender
-	open  bool
-	buf   [transport.MaxPayload + codec.Slack]byte
+	peer       *Peer
+	now        time.Duration
+	frame      uint64
+	out        transport.Sender
+	packetBits int
+	open       bool
+	buf        [transport.MaxPayload + codec.Slack]byte
 }
 
 // Begin starts a client's snapshot of a frame.
 func (o *Outbox) Begin(now time.Duration, peer *Peer, frame uint64, out transport.Sender) {
-	peer.budget.refill(now)
+	peer.budget.refill(now, peer.Conn, peer.Divisor)
+	for i := range peer.Lanes {
+		peer.Lanes[i].Settle(peer.Conn)
+	}
 	o.peer, o.now, o.frame, o.out = peer, now, frame, out
+	o.packetBits = peer.budget.packetBits()
 	o.Reset(o.buf[:])
 }
 
@@ -52,7 +63,7 @@ func (o *Outbox) Credit() int { return int(8*o.peer.budget.credit) - o.Len() }
 // Room returns how many bits may be written now, starting another packet if
 // fewer than least fit this one; or zero, if the budget is spent.
 func (o *Outbox) Room(least int) int {
-	if !o.open || o.Len()+least > packetBits {
+	if !o.open || o.Len()+least > o.packetBits {
 		if o.Flush(); o.Credit() <= 0 {
 			return 0
 		}
@@ -61,7 +72,18 @@ func (o *Outbox) Room(least int) int {
 	} else if o.Credit() <= 0 {
 		return 0
 	}
-	return min(packetBits-o.Len(), max(o.Credit(), least))
+	return max(min(o.packetBits-o.Len(), o.Credit()), least)
+}
+
+// WriteChunks writes from a reliable channel until only keep bits of credit are left.
+func (o *Outbox) WriteChunks(lane Lane, keep int) {
+	for channel := &o.peer.Lanes[lane]; channel.Ready() && o.Credit() > keep; {
+		room := o.Room(MinChunkBits)
+		if room == 0 {
+			return
+		}
+		channel.Write(&o.Writer, lane, max(min(room, o.Credit()-keep), MinChunkBits), o.Seq())
+	}
 }
 
 // Seq returns the number of the packet being written.
@@ -72,8 +94,9 @@ func (o *Outbox) Flush() {
 	if !o.open {
 		return
 	}
-	_, size := o.peer.Conn.Send(o.now, o.Bytes(), o.out)
+	seq, size := o.peer.Conn.Send(o.now, o.Bytes(), o.out)
 	size += IPHeader
+	o.peer.budget.pacer.sent(seq, size)
 	o.Sent += uint64(size)
 	o.peer.budget.credit -= float64(size)
 	o.open = false

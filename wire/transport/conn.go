@@ -3,6 +3,7 @@ package transport
 import (
 	"cmp"
 	"crypto/cipher"
+	"math/bits"
 	"net/netip"
 	"time"
 )
@@ -74,6 +75,18 @@ func (c *Conn) NewestAcked() uint64 { return c.outbox.newestAcked }
 
 // NextSeq returns the number that the next [Conn.Send] will give its packet.
 func (c *Conn) NextSeq() uint64 { return c.outbox.sent + 1 }
+
+// CountAcked returns how many of our packets numbered from first up to end it
+// remembers, and how many of those the peer has acknowledged.
+func (c *Conn) CountAcked(first, end uint64) (remembered, acked int) {
+	first, end = max(first, c.NextSeq()-min(c.outbox.sent, ackHistory)), min(end, c.NextSeq())
+	for seq := first; seq < end; {
+		count := min(64-seq%64, end-seq)
+		acked += bits.OnesCount64(*c.outbox.word(seq) >> (seq % 64) & (1<<count - 1))
+		remembered, seq = remembered+int(count), seq+count
+	}
+	return remembered, acked
+}
 
 // Acked reports whether the peer has acknowledged our packet seq. It remembers
 // the last 1,024 sent, and is false for any other.

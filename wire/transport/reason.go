@@ -22,6 +22,8 @@ const (
 	Kicked
 	ProtocolViolation
 	ServerFull
+	TooSlow
+	Flooding
 )
 
 var reasonTexts = [...]string{
@@ -40,6 +42,8 @@ var reasonTexts = [...]string{
 	Kicked:            "kicked",
 	ProtocolViolation: "protocol violation",
 	ServerFull:        "server full",
+	TooSlow:           "the link cannot keep up with the reliable events",
+	Flooding:          "the client sent events faster than the game allows",
 }
 
 // String describes the reason in words fit for a player.

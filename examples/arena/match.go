@@ -1,0 +1,153 @@
+package arena
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/systems"
+)
+
+const (
+	roundSeconds = 300
+	killCoins    = 10
+	maxName      = 24
+	maxRows      = 1024
+)
+
+// match is all that stands around the shooting.
+var match = ecs.Options(
+	systems.Replicated(systems.Delivery[Scoreboard]{Hz: 2}),
+	systems.Replicated(systems.Delivery[Round]{Priority: 1}),
+	systems.Replicated(systems.Delivery[Wallet]{Poll: systems.Manual, Interest: func(_ *ecs.World, viewer *ecs.Seat, _ string, wallet *Wallet) bool {
+		return viewer.ID() == wallet.Seat
+	}}),
+	ecs.Event[Kill](ecs.Reliable),
+	ecs.Event[Said](ecs.Reliable),
+	ecs.ClientEvent(say, ecs.Guard[Say]{PerSecond: 1, Burst: 3, Valid: tidy}),
+	ecs.OnStart(func(w *ecs.World) {
+		systems.NewReplica(w, "scoreboard", Scoreboard{})
+		systems.NewReplica(w, "round", Round{Number: 1, SecondsLeft: roundSeconds})
+	}),
+	ecs.OnJoin(enrol),
+	ecs.OnLeave(strike),
+	ecs.Server(countDown),
+)
+
+// Scoreboard is the replica named "scoreboard". Row n is of seat n+1.
+type Scoreboard struct {
+	Rows []Row `net:"len=1024"`
+}
+
+// Row is one player's standing in this round. A free seat's has no name.
+type Row struct {
+	Name           string `net:"len=24"`
+	Points, Deaths uint16 `net:"max=1023"`
+}
+
+// Round is the replica named "round".
+type Round struct {
+	Number      uint16
+	SecondsLeft uint16 `net:"max=300"`
+	// Winner is who won the round before.
+	Winner string `net:"len=24"`
+}
+
+// Wallet is a replica that only its own player gets, named by [WalletName].
+type Wallet struct {
+	Seat  ecs.SeatID
+	Coins uint32
+}
+
+// WalletName names a seat's [Wallet].
+func WalletName(seat ecs.SeatID) string {
+	return string(strconv.AppendInt(append(make([]byte, 0, 16), "wallet/"...), int64(seat), 10))
+}
+
+// Kill is a line of the kill feed.
+type Kill struct {
+	By, Victim ecs.SeatID
+	Rocket     bool
+}
+
+// Say is a line of chat on its way to the server, and Said on its way back.
+type (
+	Say struct {
+		Text string `net:"len=120"`
+	}
+	Said struct {
+		By   ecs.SeatID
+		Text string `net:"len=120"`
+	}
+)
+
+func tidy(_ *ecs.World, _ *ecs.Seat, line *Say) bool {
+	line.Text = strings.TrimSpace(line.Text)
+	return line.Text != "" && !strings.ContainsFunc(line.Text, unicode.IsControl)
+}
+
+func say(w *ecs.World, from *ecs.Seat, line Say) { ecs.Emit(w, Said{from.ID(), line.Text}) }
+
+func scoreboard(w *ecs.World) *Scoreboard {
+	return systems.ReplicaNamed[Scoreboard](w, "scoreboard").Write(w)
+}
+
+// rowOf returns a seat's row for changing, or a spare one if it has none.
+func rowOf(w *ecs.World, seat ecs.SeatID) *Row {
+	if rows := scoreboard(w).Rows; seat >= 1 && int(seat) <= len(rows) {
+		return &rows[seat-1]
+	}
+	return new(Row)
+}
+
+func walletOf(w *ecs.World, seat ecs.SeatID) systems.Replica[Wallet] {
+	return systems.ReplicaNamed[Wallet](w, WalletName(seat))
+}
+
+func enrol(w *ecs.World, seat *ecs.Seat) {
+	if board := scoreboard(w); int(seat.ID()) > len(board.Rows) && seat.ID() <= maxRows {
+		board.Rows = append(board.Rows, Row{}) // seats are dealt from the lowest free one
+	}
+	name := strings.TrimPrefix(seat.Player(), "guest:")
+	*rowOf(w, seat.ID()) = Row{Name: strings.ToValidUTF8(name[:min(len(name), maxName)], "")}
+	systems.NewReplica(w, WalletName(seat.ID()), Wallet{Seat: seat.ID()})
+}
+
+func strike(w *ecs.World, seat *ecs.Seat) {
+	*rowOf(w, seat.ID()) = Row{}
+	walletOf(w, seat.ID()).Destroy(w)
+}
+
+// award gives points and coins to a seat, if it is still taken.
+func award(w *ecs.World, seat ecs.SeatID, points uint16, coins uint32) {
+	if wallet := walletOf(w, seat).Write(w); wallet != nil {
+		wallet.Coins += coins
+		rowOf(w, seat).Points += points
+	}
+}
+
+func score(w *ecs.World, kill Kill) {
+	ecs.Emit(w, kill)
+	if rowOf(w, kill.Victim).Deaths++; kill.By != kill.Victim {
+		award(w, kill.By, 1, killCoins)
+	}
+}
+
+func countDown(w *ecs.World) {
+	if w.Tick()%second != 0 {
+		return
+	}
+	round := systems.ReplicaNamed[Round](w, "round").Write(w)
+	if round.SecondsLeft--; round.SecondsLeft > 0 {
+		return
+	}
+	var best Row
+	for i, row := range scoreboard(w).Rows {
+		if row.Points > best.Points {
+			best = row
+		}
+		scoreboard(w).Rows[i] = Row{Name: row.Name}
+	}
+	*round = Round{round.Number + 1, roundSeconds, best.Name}
+}

@@ -1,0 +1,76 @@
+package session
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/systems/input"
+	"github.com/tickwire/tickwire/systems/stream"
+	"github.com/tickwire/tickwire/wire/transport"
+)
+
+// maxTellings bounds the packets remembered for a client that acknowledges none.
+const maxTellings = 256
+
+// sendSnapshot is the order in which a client's budget is spent. Its own entities
+// come first. Messages may then take half of the rest, so that they and the other
+// entities never stall each other, and afterwards whatever those leave.
+func (p *player) sendSnapshot(now time.Duration, frame uint64) {
+	s, out := p.session, &p.session.outbox
+	if p.peer.Conn.Closed() != transport.Open {
+		return
+	}
+	tier, divisor := s.governor.Tier(p.seat)
+	p.peer.Divisor, p.viewer.Divisor, p.replicas.Divisor = divisor, divisor, divisor
+	p.shooter.Measure(p.peer.Conn.RTT(), p.peer.Conn.LatestRTT())
+
+	out.Begin(now, &p.peer, frame, s.host.out)
+	if out.Room(stream.MaxSeatBits) > 0 {
+		p.tellSeat(out, stream.Seat{
+			ID: p.seat.ID(), Team: p.seat.Team, Controls: p.seat.Controls(), Viewpoint: p.seat.Viewpoint(),
+			Tier: uint8(tier), Divisor: uint8(divisor),
+		})
+	}
+	complete, packet := s.sender.Begin(now, p.viewer, out), out.Seq()
+	if out.Room(input.MaxReportBits) > 0 {
+		report := p.inputs.Report(s.world.Tick())
+		report.Complete = complete && out.Seq() == packet
+		report.Write(&out.Writer, s.world.Tick())
+	}
+
+	keepingUp := s.post.Sort(p.seat, s.sender, &p.peer.Lanes[stream.EventLane])
+	half := max(out.Credit()/2, 0)
+	s.post.Write(out, ecs.High, half)
+	p.sendReliable(out, frame, half)
+	s.sender.Finish()
+	p.sendReliable(out, frame, 0)
+	s.post.Write(out, ecs.Low, 0)
+	out.Flush()
+	if !keepingUp {
+		p.dismiss(now, transport.TooSlow)
+	}
+}
+
+// sendReliable writes events and replicas until only keep bits of credit are
+// left. They take turns to go first, so that neither can starve the other.
+func (p *player) sendReliable(out *stream.Outbox, frame uint64, keep int) {
+	p.session.replicas.Send(p.replicas, &p.peer.Lanes[stream.ReplicaLane], (out.Credit()-keep)/8)
+	for i := range stream.Lanes {
+		out.WriteChunks((i+stream.Lane(frame))%stream.Lanes, keep)
+	}
+}
+
+func (p *player) tellSeat(out *stream.Outbox, seat stream.Seat) {
+	if seat != p.told {
+		p.told, p.toldIn = seat, p.toldIn[:0]
+	} else if len(p.toldIn) == 0 || slices.ContainsFunc(p.toldIn, p.peer.Conn.Acked) {
+		p.peer.Oriented, p.toldIn = true, p.toldIn[:0]
+		return
+	}
+	seat.Write(&out.Writer)
+	if len(p.toldIn) == maxTellings {
+		p.toldIn = slices.Delete(p.toldIn, 0, 1)
+	}
+	p.toldIn = append(p.toldIn, out.Seq())
+}

@@ -1,0 +1,153 @@
+package events
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/systems/stream"
+)
+
+// usualLetters is how many events a frame can have before the post must grow.
+const usualLetters = 256
+
+// Stats counts a session's events by their fate, once for each recipient.
+type Stats struct {
+	Sent uint64
+	// Shed is the Low events not sent on a Poor link; Dropped, the unreliable ones that the budget had no room for.
+	Shed, Dropped uint64
+	// Handled is the clients' events that reached their handlers; Invalid, those
+	// that their guards refused; Limited, the unreliable ones over their rate.
+	Handled, Invalid, Limited uint64
+}
+
+// Post holds the events of one frame, each encoded once, until its snapshots are written.
+type Post struct {
+	Stats Stats
+	// Poor reports whether a seat's link is Poor; with nil, whether every one is.
+	Poor func(*ecs.Seat) bool
+
+	limits  Limits
+	arena   arena
+	letters []letter
+	// Letters are chained in order: those for one seat by its ID, and all others from 0.
+	chains []chain
+	// unreliable holds the letters for the snapshot being written.
+	unreliable []*letter
+}
+
+type letter struct {
+	encoded
+	info *ecs.EventInfo
+	to   ecs.Target
+	next int // 1 + its place, or 0
+}
+
+type chain struct{ first, last int }
+
+// NewPost returns the post for a world's events.
+func NewPost(w *ecs.World) *Post {
+	p := &Post{
+		limits: LimitsOf(w.Game()), chains: make([]chain, w.Settings().Seats+1),
+		arena: make(arena, 0, 16*usualLetters), letters: make([]letter, 0, usualLetters), unreliable: make([]*letter, 0, usualLetters),
+	}
+	w.Raw().OnEmit(p.add)
+	return p
+}
+
+func (p *Post) add(info *ecs.EventInfo, to ecs.Target, value unsafe.Pointer) {
+	c := &p.chains[0]
+	if to.Reach == ecs.ReachSeat {
+		if to.Seat == nil || to.Seat == to.Except {
+			return
+		}
+		c = &p.chains[to.Seat.ID()]
+	}
+	if info.Delivery&ecs.Low != 0 && p.Poor(to.Seat) {
+		p.Stats.Shed++
+		return
+	}
+	e, err := p.arena.add(info, value, p.limits.FromServer)
+	if err != nil {
+		panic(fmt.Errorf("ecs: Emit: %w", err))
+	}
+	p.letters = append(p.letters, letter{encoded: e, info: info, to: to})
+	if c.first == 0 {
+		c.first = len(p.letters)
+	} else {
+		p.letters[c.last-1].next = len(p.letters)
+	}
+	c.last = len(p.letters)
+}
+
+// Clear ends a frame.
+func (p *Post) Clear() {
+	if len(p.letters) > 0 {
+		clear(p.chains)
+		p.arena, p.letters = p.arena[:0], p.letters[:0]
+	}
+}
+
+// Sight reports whether a client sees an entity, and whether in its innermost ring.
+type Sight interface {
+	Sees(ecs.Entity) (seen, near bool)
+}
+
+// Sort queues one client's reliable events, and sets its unreliable ones aside for
+// [Post.Write]. It returns false if the client has fallen too far behind.
+func (p *Post) Sort(seat *ecs.Seat, sight Sight, lane *stream.Sender) (keepingUp bool) {
+	p.unreliable = p.unreliable[:0]
+	shared, private := p.chains[0].first, p.chains[seat.ID()].first
+	for shared != 0 || private != 0 {
+		next := &shared
+		if shared == 0 || private != 0 && private < shared {
+			next = &private
+		}
+		l := &p.letters[*next-1]
+		*next = l.next
+		switch {
+		case !l.isFor(seat, sight):
+		case l.info.IsReliable():
+			if lane.Backlog() > backlogOf(p.limits.FromServer) {
+				return false
+			}
+			lane.Queue(p.arena.bytes(l.encoded))
+			p.Stats.Sent++
+		case l.info.Delivery&ecs.Low != 0 && p.Poor(seat):
+			p.Stats.Shed++
+		default:
+			p.unreliable = append(p.unreliable, l)
+		}
+	}
+	return true
+}
+
+func (l *letter) isFor(seat *ecs.Seat, sight Sight) bool {
+	if l.to.Except == seat {
+		return false
+	}
+	switch l.to.Reach {
+	case ecs.ReachAll:
+		return true
+	case ecs.ReachSeat:
+		return l.to.Seat == seat
+	case ecs.ReachTeam:
+		return l.to.Team == seat.Team
+	}
+	seen, near := sight.Sees(l.to.Entity)
+	return near || seen && l.to.Reach == ecs.ReachSeeing
+}
+
+// Write writes the sorted client's unreliable events of one priority, until only keep bits of credit are left.
+func (p *Post) Write(out *stream.Outbox, priority ecs.Delivery, keep int) {
+	for _, l := range p.unreliable {
+		switch {
+		case l.info.Delivery&priority == 0:
+		case out.Credit() > keep && out.Room(stream.TagBits+l.bits) > 0:
+			p.arena.writeUnreliable(&out.Writer, l.encoded)
+			p.Stats.Sent++
+		default:
+			p.Stats.Dropped++
+		}
+	}
+}
