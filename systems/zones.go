@@ -8,19 +8,19 @@ import (
 	"github.com/tickwire/tickwire/systems/zone"
 )
 
-// Shape is the region of a zone; see [Box] and [Sphere].
+// Shape is the region of a zone; see [BoxShape] and [SphereShape].
 type Shape = zone.Shape
 
-// Box is the region between two opposite corners.
-func Box(a, b ecs.Vec3) Shape {
+// BoxShape is the region between two opposite corners.
+func BoxShape(a, b ecs.Vec3) Shape {
 	return Shape{
 		Min: ecs.Vec3{X: min(a.X, b.X), Y: min(a.Y, b.Y), Z: min(a.Z, b.Z)},
 		Max: ecs.Vec3{X: max(a.X, b.X), Y: max(a.Y, b.Y), Z: max(a.Z, b.Z)},
 	}
 }
 
-// Sphere is the region within radius of center.
-func Sphere(center ecs.Vec3, radius float32) Shape {
+// SphereShape is the region within radius of center.
+func SphereShape(center ecs.Vec3, radius float32) Shape {
 	return Shape{Min: center, Max: center, Radius: radius}
 }
 

@@ -21,7 +21,7 @@ var hill = ecs.Options(
 	systems.Replicated(systems.Delivery[Capture]{Hz: 5}),
 	systems.Zones[Pos](ecs.With[Stance]()),
 	ecs.OnStart(func(w *ecs.World) {
-		systems.SetZone(w, "hill", systems.Sphere(ecs.Vec3{Z: 2}, HillRadius))
+		systems.SetZone(w, "hill", systems.SphereShape(ecs.Vec3{Z: 2}, HillRadius))
 		systems.NewReplica(w, "capture", Capture{}).Bind(w, "hill")
 	}),
 	systems.OnExit(func(w *ecs.World, _ string, e ecs.Entity) {
