@@ -23,7 +23,7 @@ func TestKeysRunAtOneSpeedInEveryDirection(t *testing.T) {
 		me := r.enter(15, 0)
 		r.hold(me, in, second/2)
 		assert.InDelta(t, 0, ecs.Vec3(read[Vel](r, me)).Sub(ecs.Vec3(want)).Len(), 1e-4, "%+v", in)
-		assert.Equal(t, Stance{Animation: Running, Grounded: true}, read[Stance](r, me))
+		assert.Equal(t, Stance{Seat: 1, Animation: Running, Grounded: true}, read[Stance](r, me))
 	}
 }
 
@@ -39,7 +39,7 @@ func TestAnIdlePlayerComesExactlyToRest(t *testing.T) {
 	r.wait(7)
 	assert.Equal(t, rest, state())
 	assert.Zero(t, read[Vel](r, me))
-	assert.Equal(t, Stance{Animation: Standing, Grounded: true}, read[Stance](r, me))
+	assert.Equal(t, Stance{Seat: 1, Animation: Standing, Grounded: true}, read[Stance](r, me))
 }
 
 func TestAPlayerSlidesAlongAWall(t *testing.T) {
