@@ -28,6 +28,8 @@ type Config struct {
 	UDP string `toml:"udp"`
 	// Admin is the address for /metrics; 127.0.0.1:9090 by default.
 	Admin string `toml:"admin"`
+	// AdminToken is the credential without which Admin must be a loopback address.
+	AdminToken string `toml:"admin_token"`
 	// PublicUDP is the host and port that clients are told to play on. By default
 	// it is UDP, with the host that they joined at if UDP listens on all.
 	PublicUDP string `toml:"public_udp"`
@@ -42,6 +44,8 @@ type Config struct {
 	// only programs on this machine can, and only if HTTP is a loopback address.
 	AllowGuests bool `toml:"allow_guests"`
 
+	// Site is what browsers are served.
+	Site Site `toml:"-"`
 	// Logger defaults to [slog.Default].
 	Logger *slog.Logger `toml:"-"`
 }

@@ -39,6 +39,9 @@ func Listen(game *ecs.Game, config Config) (s *Server, err error) {
 	if config, err = config.withDefaults(); err != nil {
 		return nil, err
 	}
+	if err = checkAdmin(config); err != nil {
+		return nil, err
+	}
 	if config.Data != "" {
 		if err := os.MkdirAll(config.Data, 0o700); err != nil {
 			return nil, fmt.Errorf("data: %w", err)
@@ -74,14 +77,14 @@ func (s *Server) Run(ctx context.Context) error {
 	if !s.config.AllowGuests && !s.onLoopback() {
 		s.config.Logger.Warn("nobody can join: http is not a loopback address, and the configuration does not set allow_guests")
 	}
-	public, admin := http.NewServeMux(), http.NewServeMux()
+	public := http.NewServeMux()
 	public.HandleFunc("POST /join", s.join)
 	public.HandleFunc("GET /healthz", s.health)
-	admin.HandleFunc("GET /metrics", s.metrics)
+	s.routeSite(public)
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return serveHTTP(ctx, s.public, public) })
-	group.Go(func() error { return serveHTTP(ctx, s.admin, admin) })
+	group.Go(func() error { return serveHTTP(ctx, s.admin, s.adminHandler()) })
 	group.Go(func() error {
 		s.loop.watch(ctx, s.config.Logger)
 		return nil
