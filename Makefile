@@ -1,4 +1,4 @@
-# test, bench, fuzz and generate need only Go. lint and bench-peers also need Node 20 or later.
+# test, bench, fuzz and generate need only Go. lint, third-party and bench-peers also need Node 20 or later.
 
 FUZZTIME ?= 10s
 TRACE ?=
@@ -6,9 +6,12 @@ TRACE ?=
 GOLANGCI_VERSION := v2.16.0
 GOLANGCI := bin/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 PEERS := benchmarks/peers
-NODE_MODULES := $(PEERS)/node_modules/.package-lock.json
+NODE_MODULES := node_modules/.package-lock.json
+THREE := examples/arena/web/third_party
+UPLOT := internal/inspect/web/third_party
+MINIFY := node_modules/.bin/esbuild --bundle --minify --format=esm --log-level=warning
 
-.PHONY: test lint lint-go lint-js bench bench-peers fuzz generate
+.PHONY: test lint lint-go lint-js third-party bench bench-peers fuzz generate
 
 test:
 	go test ./...
@@ -22,8 +25,15 @@ lint-go: $(GOLANGCI)
 	cd wire/simd/gen && ../../../$(GOLANGCI) run ./...
 
 lint-js: $(NODE_MODULES)
-	$(PEERS)/node_modules/.bin/biome ci --error-on-warnings .
-	$(PEERS)/node_modules/.bin/tsc --project $(PEERS)
+	node_modules/.bin/biome ci --error-on-warnings .
+	node_modules/.bin/tsc
+
+# The pages' libraries are committed, so that running needs no Node and no other host.
+third-party: $(NODE_MODULES)
+	$(MINIFY) node_modules/three/build/three.module.js --outfile=$(THREE)/three.js
+	cp node_modules/three/LICENSE $(THREE)/LICENSE
+	$(MINIFY) node_modules/uplot/dist/uPlot.esm.js --outfile=$(UPLOT)/uPlot.esm.js
+	cp node_modules/uplot/dist/uPlot.min.css node_modules/uplot/LICENSE $(UPLOT)
 
 bench:
 	go test -run '^$$' -bench . ./benchmarks
@@ -46,5 +56,5 @@ generate:
 $(GOLANGCI):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
 
-$(NODE_MODULES): $(PEERS)/package-lock.json
-	cd $(PEERS) && npm ci --no-audit --no-fund
+$(NODE_MODULES): package-lock.json
+	npm ci --no-audit --no-fund
