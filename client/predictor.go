@@ -32,7 +32,7 @@ type predictor struct {
 	pending     input.Report
 	pendingTick uint64
 	reconciled  uint64 // the tick of the last that was
-	// Until this tick, the server may hold inputs from before the clock jumped back.
+	// Until this tick, the server may hold claims from a path that the client has left.
 	mute uint64
 
 	births   births
@@ -112,7 +112,7 @@ func (p *predictor) step() {
 // jump moves the world to another tick without simulating, as the clock has.
 func (p *predictor) jump(tick uint64) {
 	if tick < p.world.Tick() {
-		p.mute = min(p.world.Tick(), tick+uint64(p.game.Rates().Simulate))
+		p.mute = min(max(p.mute, p.world.Tick()), tick+uint64(p.game.Rates().Simulate))
 	}
 	p.world.Raw().SetTick(tick)
 	for i := range p.past {

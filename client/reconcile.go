@@ -38,12 +38,19 @@ func (p *predictor) reconcile() {
 	overruled := p.pending.Overruled > p.reconciled
 	past := &p.past[tick/uint64(p.game.Rates().TicksPerFrame())%pastFrames]
 	known := past.tick == tick
+	keepClaims := known && !overruled && p.reconciled > p.mute
+	if p.client.casual && !keepClaims && !p.knowsControlled(tick) {
+		return // its next claims must start from exactly where the server has it
+	}
 	p.before.capture(p.world)
+	if p.claims() && (!known || p.client.tick > tick+maxReplay) {
+		p.mute = p.client.tick // it cannot take up the path that it has been claiming
+	}
 	if known {
 		past.restore(p.world)
 	}
 	p.world.Raw().SetTick(tick)
-	p.adopt(tick, known, known && !overruled && p.reconciled > p.mute)
+	p.adopt(tick, known, keepClaims)
 	p.truth.capture(p.world)
 	p.reconciled = tick
 
@@ -57,6 +64,17 @@ func (p *predictor) reconcile() {
 	past.copy(&p.truth)
 	p.replay()
 	p.smoother.absorb(p, &p.before, &p.current)
+}
+
+// knowsControlled reports whether the client has the server's state of the controlled entity at the pending tick.
+func (p *predictor) knowsControlled(tick uint64) bool {
+	t := p.client.mirror.Track(p.client.seat.Controls)
+	if t == nil || p.pending.Complete {
+		return true
+	}
+	frame := tick / uint64(p.game.Rates().TicksPerFrame())
+	_, of := t.At(frame)
+	return of == frame
 }
 
 // adopt overwrites the owned entities with what the server says of them at a

@@ -1,6 +1,8 @@
 package input
 
 import (
+	"time"
+
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/wire"
 )
@@ -40,7 +42,8 @@ func (b *Buffer) take(seat *ecs.Seat, tick uint64) []int32 {
 		return nil
 	}
 	b.stats.Applied++
-	b.report.Applied, b.lead = tick, fate.lead
+	subTick := b.rates.Tick() / SubTicks
+	b.report.Applied, b.arrival = tick, Arrival{time.Duration(fate.wait) * subTick, time.Duration(fate.detour) * subTick}
 	copy(b.standIn, b.ring.at(tick))
 	b.ring.stamp.Dequantize(wire.Bytes(&b.stamp), b.ring.stamp.of(b.standIn))
 	if b.cooldowns.enforce(&b.ring, b.rates, tick, b.standIn) {

@@ -48,14 +48,23 @@ type Buffer struct {
 	// The input last applied.
 	standIn   []int32
 	stamp     Stamp
-	lead      uint16
+	arrival   Arrival
 	cooldowns cooldowns
 	referee   referee
 }
 
 type fate struct {
 	rejected bool
-	lead     uint16 // how long before its packet's newest tick it came, in SubTicks
+	// As in [Arrival], in SubTicks.
+	wait, detour uint16
+}
+
+// Arrival says how an input reached the server.
+type Arrival struct {
+	// Wait is how long before its tick it came, plus the time for which it was held to fill its packet.
+	Wait time.Duration
+	// Detour is how much later than its own packet the one that brought it was sent.
+	Detour time.Duration
 }
 
 // NewBuffer returns an empty buffer that counts in stats.
@@ -90,7 +99,7 @@ func (b *Buffer) Read(r *codec.Reader, done, arrival uint64) error {
 		count--
 	}
 	b.window.depth = 0
-	lead := uint16(max(int64(newest*SubTicks-arrival), 0))
+	lead := max(int64(newest*SubTicks-arrival), 0)
 	for tick := newest; tick > newest-count; tick-- {
 		if tick == newest {
 			r.Full(b.ring.format, b.window.now)
@@ -101,7 +110,8 @@ func (b *Buffer) Read(r *codec.Reader, done, arrival uint64) error {
 		if r.Err() != nil {
 			return stream.ErrMalformed
 		}
-		b.accept(tick, done, b.window.now, lead)
+		detour := min(int64((newest-tick)/b.perPacket*b.perPacket*SubTicks), lead)
+		b.accept(tick, done, b.window.now, fate{wait: uint16(lead - detour), detour: uint16(detour)})
 		b.window.slide()
 	}
 	return nil
@@ -120,7 +130,7 @@ func (b *Buffer) time(newest, arrival uint64) {
 	b.newest = newest
 }
 
-func (b *Buffer) accept(tick, done uint64, lanes []int32, lead uint16) {
+func (b *Buffer) accept(tick, done uint64, lanes []int32, arrived fate) {
 	fate := &b.fates[tick%ringTicks]
 	switch {
 	case tick+lostAfter <= done, b.ring.has(tick) && (tick <= done || fate.rejected):
@@ -131,10 +141,10 @@ func (b *Buffer) accept(tick, done uint64, lanes []int32, lead uint16) {
 		b.stats.Rejected++
 		b.ring.claim(tick)
 		fate.rejected = true
+	case b.ring.has(tick) && slices.Equal(lanes, b.ring.at(tick)):
 	default:
-		if !b.ring.has(tick) {
-			fate.rejected, fate.lead = false, lead
-		}
+		// A changed input is timed afresh, or an early stand-in would buy a last-moment shot a longer rewind.
+		*fate = arrived
 		copy(b.ring.claim(tick), lanes)
 		if b.first == 0 {
 			b.first = tick
@@ -160,8 +170,5 @@ func (b *Buffer) Overrule(tick uint64) {
 	}
 }
 
-// Stamp returns the stamp of the input last applied, and how long before that
-// tick its packet came, had it been the packet's newest.
-func (b *Buffer) Stamp() (stamp Stamp, lead time.Duration) {
-	return b.stamp, time.Duration(b.lead) * b.rates.Tick() / SubTicks
-}
+// Stamp returns the stamp of the input last applied, and how it arrived.
+func (b *Buffer) Stamp() (Stamp, Arrival) { return b.stamp, b.arrival }

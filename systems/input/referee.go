@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/wire"
@@ -15,8 +14,6 @@ import (
 const (
 	// speedTolerance allows for a path of rounded points being longer than the true one.
 	speedTolerance = 1.02
-	// strideTicks is the span over which speed is measured to judge acceleration.
-	strideTicks = 6
 	// maxClaimBits leaves a packet room for several ticks.
 	maxClaimBits = 8 * 200
 )
@@ -90,10 +87,9 @@ type referee struct {
 	claimed  []byte
 	tick     uint64  // of the last move accepted
 	credit   float32 // distance to spare, for rounding
-
-	strideFrom  ecs.Vec3
-	strideTick  uint64
-	strideSpeed float32
+	stride   stride
+	// excused spares the first claim after a blameless overrule, which may start from a snapshot whose successor was lost.
+	excused bool
 }
 
 // judge applies a tick's claims if they are plausible; lanes is nil if none came.
@@ -106,7 +102,9 @@ func (b *Buffer) judge(w *ecs.World, seat *ecs.Seat, tick uint64, lanes []int32)
 	from := b.rules.read(at)
 	if r.present = b.gather(r.present[:0], w, e); e != r.entity || !bytes.Equal(r.present, r.accepted) {
 		r.entity, r.accepted = e, append(r.accepted[:0], r.present...)
-		b.overrule(tick-1, from) // the game has moved it
+		// The game has moved it, perhaps since the last snapshot, and may have thrown it at any speed.
+		b.overrule(tick)
+		r.stride, r.excused = stride{from: from, tick: tick, speed: b.rules.bounds.Speed * speedTolerance}, true
 	}
 	// Until the client has seen the server's last word, its claims start from the wrong place.
 	if lanes == nil || !b.stamp.Claims || b.stamp.Frame(tick, b.rates)*uint64(b.rates.TicksPerFrame()) < b.report.Overruled {
@@ -121,10 +119,11 @@ func (b *Buffer) judge(w *ecs.World, seat *ecs.Seat, tick uint64, lanes []int32)
 	}
 	if allowed, suspicious := r.allows(b.rules, w, tick, from, b.rules.read(r.claimed)); !allowed {
 		b.stats.Corrected++
-		b.overrule(tick, from)
-		if suspicious {
+		b.overrule(tick)
+		if suspicious && !r.excused {
 			seat.Suspicion++
 		}
+		r.excused = !suspicious
 		return
 	}
 	for _, claim := range b.ring.claims {
@@ -132,7 +131,7 @@ func (b *Buffer) judge(w *ecs.World, seat *ecs.Seat, tick uint64, lanes []int32)
 			claim.Dequantize(value, claim.of(lanes))
 		}
 	}
-	r.accepted, r.tick = b.gather(r.accepted[:0], w, e), tick
+	r.accepted, r.tick, r.excused = b.gather(r.accepted[:0], w, e), tick, false
 }
 
 func (b *Buffer) gather(values []byte, w *ecs.World, e ecs.Entity) []byte {
@@ -143,11 +142,10 @@ func (b *Buffer) gather(values []byte, w *ecs.World, e ecs.Entity) []byte {
 }
 
 // overrule makes the server's state of a tick the one that the client must go on from.
-func (b *Buffer) overrule(tick uint64, at ecs.Vec3) {
+func (b *Buffer) overrule(tick uint64) {
 	r := &b.referee
-	b.report.Overruled, b.heeded = max(tick, 1), false
-	r.tick, r.credit = tick, 2*b.rules.rounding
-	r.strideFrom, r.strideTick, r.strideSpeed = at, tick, b.rules.bounds.Speed
+	b.report.Overruled, b.heeded = tick, false
+	r.tick, r.credit, r.stride.path = tick, 2*b.rules.rounding, unknownPath
 }
 
 // allows judges one move. After lost inputs the path taken is unknown, so a
@@ -163,15 +161,10 @@ func (r *referee) allows(rules *Rules, w *ecs.World, tick uint64, from, to ecs.V
 		return false, unbroken
 	}
 	if !unbroken {
-		r.strideFrom, r.strideTick, r.strideSpeed = to, tick, bounds.Speed
-	} else if tick-r.strideTick >= strideTicks {
-		seconds := float32(tick-r.strideTick) * w.Dt()
-		speed := to.Sub(r.strideFrom).Len() / seconds
-		// A turn at a wall can hide a whole stride's gain from the stride before.
-		if gain := speed - r.strideSpeed - 4*rules.rounding/seconds; gain > 2*cmp.Or(bounds.Acceleration, math.MaxFloat32/2)*seconds {
-			return false, true
-		}
-		r.strideFrom, r.strideTick, r.strideSpeed = to, tick, speed
+		r.stride.path = unknownPath
+	}
+	if bounds.Acceleration > 0 && !r.stride.extend(rules, tick, w.Dt(), to, distance) {
+		return false, true
 	}
 	r.credit = min(credit, 4*rules.rounding)
 	return true, false

@@ -155,7 +155,7 @@ func (r *Rules) Teleports(trail Trail, from, to int, position Positions) bool {
 
 // Settled reports whether an entity's drawn state can no longer change without another sample.
 func (r *Rules) Settled(newestSample uint64, at float64) bool {
-	return at-r.MaxLag >= float64(newestSample)+maxExtrapolation
+	return at-r.MaxLag >= float64(newestSample)+MaxExtrapolation
 }
 
 // Axes returns how many of the position component's first fields are its axes.

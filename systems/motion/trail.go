@@ -10,8 +10,8 @@ import (
 	"github.com/tickwire/tickwire/ecs"
 )
 
-// maxExtrapolation is how many frames past its newest sample an entity keeps moving.
-const maxExtrapolation = 2
+// MaxExtrapolation is how many frames past its newest sample an entity keeps moving.
+const MaxExtrapolation = 2
 
 // Trail is the frames in which a client has samples of one entity.
 type Trail struct {
@@ -62,7 +62,7 @@ func (t Trail) span(at float64) (s Span, ok bool) {
 		return Span{base, next, max(float64(base)-age, 0) / float64(base-next)}, true
 	}
 	if previous := t.olderThan(base); previous >= 0 {
-		return Span{base, previous, -min(float64(base)-age, maxExtrapolation) / float64(previous-base)}, true
+		return Span{base, previous, -min(float64(base)-age, MaxExtrapolation) / float64(previous-base)}, true
 	}
 	return Span{base, base, 0}, true
 }

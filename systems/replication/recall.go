@@ -35,9 +35,7 @@ func (v *Viewer) Holds(page int) (known, owned uint64) {
 // Trail returns the frames in which the client has the state of a slot that it
 // [Viewer.Holds], as a set of ages before the newest frame.
 func (v *Viewer) Trail(page, slot int) (ages uint64) {
-	l := v.ledgers.Find(page)
-	l.date(v.frame)
-	l.rest(int(min(v.frame-v.settled, ecs.FrameRing)))
+	l := v.upToDate(page)
 	for filled := l.filled; filled != 0; filled &= filled - 1 {
 		age := bits.TrailingZeros32(filled)
 		ages |= *l.heldAt(age) >> slot & 1 << age
@@ -47,4 +45,23 @@ func (v *Viewer) Trail(page, slot int) (ages uint64) {
 		ages |= 1<<ecs.FrameRing - 1<<bits.Len64(ages)
 	}
 	return ages
+}
+
+// Unsampled returns the slots of a page that the client [Viewer.Holds], but not in any of a span of recent frames.
+func (v *Viewer) Unsampled(page int, first, last uint64) uint64 {
+	l := v.upToDate(page)
+	slots := l.known
+	for frame := first; frame <= last && slots != 0; frame++ {
+		if age := v.frame - frame; l.filled>>age&1 != 0 {
+			slots &^= *l.heldAt(int(age))
+		}
+	}
+	return slots
+}
+
+func (v *Viewer) upToDate(page int) *ledger {
+	l := v.ledgers.Find(page)
+	l.date(v.frame)
+	l.rest(int(min(v.frame-v.settled, ecs.FrameRing)))
+	return l
 }

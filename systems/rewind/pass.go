@@ -58,7 +58,8 @@ func (p *Pass) Seat(id ecs.SeatID, s *Shooter) {
 // Prepare takes in the newest frame. It must be called once for each.
 func (p *Pass) Prepare() {
 	position, frame := p.motion.Position, p.frames.Newest()
-	if position == nil || position.Policy&ecs.Rewound == 0 {
+	// Positions are kept even if not Rewound, since they decide how far behind an entity is drawn.
+	if position == nil || position.Policy&ecs.OwnerOnly != 0 {
 		return
 	}
 	p.buffers = append(p.buffers, make([]*buffer, len(frame.Pages)-len(p.buffers))...)
@@ -97,6 +98,9 @@ func (p *Pass) search(found []Sighting, shooter *Shooter, q *Query) []Sighting {
 			number := 64*i + bits.TrailingZeros64(word)
 			page := p.frames.Newest().Pages[number]
 			slots := page.Has[q.Component.ID] & p.world.Raw().Passing(page, q.Filters)
+			if own, slot := q.Shooter.Page(); own == number {
+				slots &^= 1 << slot
+			}
 			if slots != 0 && q.Ray != nil {
 				slots &= g.candidates(number, q.Ray)
 			}
@@ -118,9 +122,14 @@ func (g *gaze) candidates(number int, ray *ecs.Ray) uint64 {
 	middle := min(max(uint64(max(math.Round(g.at-g.motion.MaxLag/2), 0)), oldest), latest)
 	// Half the spread of delays, and then to the further of the two samples.
 	reach := uint64(1.5*g.motion.MaxLag) + 2
-	margin := max(b.travel(max(middle-min(middle, reach), oldest), middle), b.travel(middle, middle+reach))
-	_, owned := g.shooter.Viewer.Holds(number)
-	return nearRay(b.at(middle), ray, ray.Radius+margin) | owned
+	back := func(frames uint64) uint64 { return max(middle-min(middle, frames), oldest) }
+	margin := max(b.travel(back(reach+motion.MaxExtrapolation), middle), b.travel(middle, middle+reach))
+	// The bound holds neither for what the shooter predicts, nor after a run of lost samples.
+	_, unbounded := g.shooter.Viewer.Holds(number)
+	if b.past != nil {
+		unbounded |= g.shooter.Viewer.Unsampled(number, back(reach), min(uint64(max(g.at-g.motion.MaxLag, 0)), g.newest))
+	}
+	return nearRay(b.at(middle), ray, ray.Radius+margin) | unbounded
 }
 
 // sight works out how the shooter drew one entity, following at most so many carriers.
@@ -143,10 +152,18 @@ func (g *gaze) sight(number, slot, carriers int) (s Sighting, ok bool) {
 		trail := motion.Trail{Newest: latest, Ages: g.shooter.Viewer.Trail(number, slot) >> (latest - g.newest) << (latest - g.newest)}
 		s.past, ok = true, g.locate(&s, trail, lag, g.buffers != nil && has(g.motion.Position.ID))
 	}
+	ok = ok && (!s.past || g.lived(s.Entity, s.span.Base))
 	if ok && g.rider != nil && page.Has[g.rider.ID]>>slot&1 != 0 && carriers > 0 {
 		g.carry(&s, carriers)
 	}
 	return s, ok
+}
+
+// lived reports whether an entity was in the frame of an age. A trail that was filled in may reach further back.
+func (g *gaze) lived(e ecs.Entity, age int) bool {
+	number, slot := e.Page()
+	page := g.frames.At(g.frames.Newest().Number - uint64(age)).Page(number)
+	return page != nil && page.Alive>>slot&1 != 0 && uint32(page.Generations[slot]) == e.Generation()
 }
 
 func (g *gaze) locate(s *Sighting, trail motion.Trail, lag *motion.Lag, placed bool) (ok bool) {

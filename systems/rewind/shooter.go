@@ -11,10 +11,10 @@ import (
 
 const (
 	defaultCap = 200 * time.Millisecond
-	// maxLead is the most of an input's wait on the server that is made up for.
-	maxLead = 150 * time.Millisecond
+	// maxWait is the most of an input's wait on the server that is made up for.
+	maxWait = 150 * time.Millisecond
 	// A client's word is taken within these of what the server works out: more on
-	// the old side, for a slow frame rate, and further still on a jittery link.
+	// the old side, for a slow frame rate. Jitter widens both, as far as the cap.
 	newerSlack = 25 * time.Millisecond
 	olderSlack = 35 * time.Millisecond
 	maxJitter  = 100 * time.Millisecond
@@ -47,20 +47,22 @@ func (s *Shooter) Measure(smoothed, latest time.Duration) {
 // The client says which; the server holds that to what it measured, and to the cap.
 func (p *Pass) viewTime(s *Shooter) (at float64, newest uint64) {
 	rates, tick := p.world.Game().Rates(), p.world.Tick()
-	stamp, lead := s.Inputs.Stamp()
+	stamp, arrival := s.Inputs.Stamp()
 	frame := time.Second / time.Duration(rates.Replicate)
 	delay := time.Duration(p.motion.Delay * float64(frame))
 	limit := 2 * max(cmp.Or(p.settings.Cap, defaultCap)-delay, 0)
 
-	expected := min(s.RTT, limit) + delay + min(lead, maxLead)
+	// A client can feign delay, jitter and loss, so all three count against the cap.
+	path, fixed := s.RTT+arrival.Detour, delay+min(arrival.Wait, maxWait)
+	least, most := min(path, limit)+fixed-newerSlack-s.Jitter, min(path+2*s.Jitter, limit)+fixed+olderSlack
 	claimed := time.Duration(stamp.Behind) * rates.Tick() / input.StampSubTicks
-	behind := min(max(claimed, expected-newerSlack-s.Jitter), expected+olderSlack+2*s.Jitter)
+	behind := min(max(claimed, least), most)
 
 	latest := p.frames.Newest().Number
 	at = max(float64(tick)/float64(rates.TicksPerFrame())-float64(behind)/float64(frame), float64(latest)-(ecs.FrameRing-1))
 	if behind != claimed {
 		return at, latest
 	}
-	// No honest client is short of a frame by more than its link can lose at once.
-	return at, min(max(stamp.Frame(tick, rates), uint64(max(at-p.motion.MaxLag, 0))), latest)
+	// With an older frame, extrapolation would run out and leave targets standing in the past.
+	return at, min(max(stamp.Frame(tick, rates), uint64(max(at-1, 0))), latest)
 }

@@ -1,0 +1,52 @@
+package server
+
+import (
+	"context"
+	"log/slog"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/wire/transport"
+)
+
+// lines hands each line of a log to the test.
+type lines chan string
+
+func (l lines) Write(line []byte) (int, error) {
+	l <- string(line)
+	return len(line), nil
+}
+
+func TestAHangingTickIsReportedOnceWithItsStack(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		takes, log := hangTime/2, make(lines, 16)
+		game := ecs.Define("stuck", ecs.Server(func(*ecs.World) { dawdle(takes) }))
+		l := newLoop(game, Config{}, transport.Key{}, nil)
+		_, err := l.host.Open("match", game, ecs.Settings{})
+		require.NoError(t, err)
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		go l.watch(ctx, slog.New(slog.NewTextHandler(log, nil)))
+
+		for range 5 {
+			l.Tick(0)
+		}
+		time.Sleep(5 * hangTime)
+		assert.Empty(t, log, "neither slow ticks nor idleness are a hang")
+
+		takes = 5 * hangTime
+		l.Tick(0)
+		require.Len(t, log, 1)
+		report := <-log
+		assert.True(t, strings.Contains(report, "a tick is hanging") && strings.Contains(report, "server.dawdle"), report)
+		assert.EqualValues(t, 1, l.hangs.Get())
+	})
+}
+
+func dawdle(d time.Duration) { time.Sleep(d) }
