@@ -20,7 +20,9 @@ func (c *Client) OnAny(info *ecs.EventInfo, handle func(event unsafe.Pointer)) {
 
 func (c *Client) handle(info *ecs.EventInfo, event unsafe.Pointer) {
 	for _, handle := range c.handlers[info.ID] {
-		handle(event)
+		if c.Err() == nil { // closing the client in a handler stops the rest
+			handle(event)
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package ecs
 
 import (
 	"reflect"
+	"slices"
 	"unsafe"
 )
 
@@ -67,7 +68,7 @@ func Emit[T any](w *World, event T, to ...Target) {
 
 // predictor returns the seat whose client runs the same system for a target, or nil.
 func (w *World) predictor(target Target) *Seat {
-	if target.Reach == ReachSeat {
+	if target.Reach == ReachSeat && slices.ContainsFunc(w.game.components, func(c ComponentInfo) bool { return c.Ahead() }) {
 		return target.Seat
 	}
 	for _, id := range w.Raw().Components(target.Entity) {

@@ -38,27 +38,31 @@ func (p *player) sendSnapshot(now time.Duration, frame uint64) {
 		report.Complete = complete && out.Seq() == packet
 		report.Write(&out.Writer, s.world.Tick())
 	}
+	s.probe.lap(passInterest)
 
 	keepingUp := s.post.Sort(p.seat, s.sender, &p.peer.Lanes[stream.EventLane])
-	half := max(out.Credit()/2, 0)
-	s.post.Write(out, ecs.High, half)
-	p.sendReliable(out, frame, half)
+	p.sendMessages(out, frame, max(out.Credit()/2, 0))
 	s.sender.Finish()
-	p.sendReliable(out, frame, 0)
+	p.sendMessages(out, frame, 0)
 	s.post.Write(out, ecs.Low, 0)
+	s.post.Drop()
 	out.Flush()
+	s.probe.lap(passSend)
 	if !keepingUp {
 		p.dismiss(now, transport.TooSlow)
 	}
 }
 
-// sendReliable writes events and replicas until only keep bits of credit are
-// left. They take turns to go first, so that neither can starve the other.
-func (p *player) sendReliable(out *stream.Outbox, frame uint64, keep int) {
+// sendMessages writes events and replicas until only keep bits of credit are left.
+// High events start with half of that room, and the two reliable channels take
+// turns to go first, so that none of the three can starve another.
+func (p *player) sendMessages(out *stream.Outbox, frame uint64, keep int) {
+	p.session.post.Write(out, ecs.High, (out.Credit()+keep)/2)
 	p.session.replicas.Send(p.replicas, &p.peer.Lanes[stream.ReplicaLane], (out.Credit()-keep)/8)
 	for i := range stream.Lanes {
 		out.WriteChunks((i+stream.Lane(frame))%stream.Lanes, keep)
 	}
+	p.session.post.Write(out, ecs.High, keep)
 }
 
 func (p *player) tellSeat(out *stream.Outbox, seat stream.Seat) {

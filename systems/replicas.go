@@ -23,7 +23,8 @@ type Delivery[T any] struct {
 	Hz float64
 	// Priority orders replicas, the highest first, when a client's budget is short.
 	Priority int
-	// Interest, if set, says whether a player gets a replica. It must change nothing.
+	// Interest, if set, says whether a player gets a replica. Interest that it
+	// invalidates or refreshes is asked in the next frame.
 	Interest func(w *ecs.World, viewer *ecs.Seat, name string, value *T) bool
 	// Poll is how often Interest is asked of every player: by default at Hz, or [Manual].
 	Poll time.Duration
@@ -61,7 +62,8 @@ func Replicated[T any](delivery Delivery[T]) ecs.Option {
 // resource can hold it. The zero Replica, and that of a destroyed one, names nothing.
 type Replica[T any] struct{ id replica.ID }
 
-// NewReplica creates a replica. It panics if the game does not declare T with
+// NewReplica creates a replica, which takes over the value's slices.
+// It panics if the game does not declare T with
 // [Replicated], if the name is in use or over 128 bytes, or if 65,535 are alive.
 func NewReplica[T any](w *ecs.World, name string, value T) Replica[T] {
 	service := replica.Of(w)
@@ -131,13 +133,14 @@ type Binding struct {
 
 // Bind gives the replica to the players in a zone, and to no others, in place of
 // its Interest and of any earlier Bind. A player is in a zone when the entity
-// that it controls is, or else its viewpoint.
+// that it controls is, or else its viewpoint. Bind panics unless the game declares [Zones].
 func (h Replica[T]) Bind(w *ecs.World, zoneName string) Binding {
 	service, r := h.in(w)
 	if r == nil {
 		return Binding{}
 	}
 	if zones := zone.Of(w); zones.Crossed == nil {
+		zones.Require()
 		zones.Crossed, service.Inside = service.Crossed, zones.Seated
 	}
 	return Binding{h.id, service.Bind(r, zoneName)}

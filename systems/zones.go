@@ -53,6 +53,7 @@ func OnEnter(hook func(w *ecs.World, zone string, e ecs.Entity)) ecs.Option {
 	return func(g *ecs.Game) error {
 		rules := ecs.Extension[zone.Rules](g)
 		rules.OnEnter = append(rules.OnEnter, hook)
+		g.Finally(needZones)
 		return nil
 	}
 }
@@ -63,11 +64,20 @@ func OnExit(hook func(w *ecs.World, zone string, e ecs.Entity)) ecs.Option {
 	return func(g *ecs.Game) error {
 		rules := ecs.Extension[zone.Rules](g)
 		rules.OnLeave = append(rules.OnLeave, hook)
+		g.Finally(needZones)
 		return nil
 	}
 }
 
-// SetZone adds a named zone, or changes its shape. It panics unless the game declares [Zones].
+func needZones(g *ecs.Game) error {
+	if !ecs.Extension[zone.Rules](g).Declared {
+		return errors.New("OnEnter and OnExit need Zones")
+	}
+	return nil
+}
+
+// SetZone adds a named zone, or changes its shape. It panics unless the game
+// declares [Zones], or if the shape is not finite or has a negative radius.
 func SetZone(w *ecs.World, name string, shape Shape) { zone.Of(w).Put(name, shape) }
 
 // RemoveZone removes a zone. What is in it exits when [Zones] next runs.

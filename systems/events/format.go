@@ -85,7 +85,8 @@ func (o order) admits(info *ecs.EventInfo, seq uint64) bool {
 type allowance []time.Duration
 
 func (a allowance) take(now time.Duration, info *ecs.EventInfo, burst float64) bool {
-	each := float64(time.Second) / info.PerSecond
+	const longest = float64(24 * time.Hour) // so that no rate overflows a Duration
+	each := min(float64(time.Second)/info.PerSecond, longest)
 	full := max(a[info.ID], now)
 	if float64(full-now) > (burst-1)*each {
 		return false

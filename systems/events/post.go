@@ -94,9 +94,8 @@ type Sight interface {
 }
 
 // Sort queues one client's reliable events, and sets its unreliable ones aside for
-// [Post.Write]. It returns false if the client has fallen too far behind.
+// [Post.Write] and [Post.Drop]. It returns false if the client has fallen too far behind.
 func (p *Post) Sort(seat *ecs.Seat, sight Sight, lane *stream.Sender) (keepingUp bool) {
-	p.unreliable = p.unreliable[:0]
 	shared, private := p.chains[0].first, p.chains[seat.ID()].first
 	for shared != 0 || private != 0 {
 		next := &shared
@@ -138,16 +137,23 @@ func (l *letter) isFor(seat *ecs.Seat, sight Sight) bool {
 	return near || seen && l.to.Reach == ecs.ReachSeeing
 }
 
-// Write writes the sorted client's unreliable events of one priority, until only keep bits of credit are left.
+// Write writes the sorted client's unreliable events of one priority, in order,
+// until only keep bits of credit are left. The rest wait for another call.
 func (p *Post) Write(out *stream.Outbox, priority ecs.Delivery, keep int) {
+	waiting := p.unreliable[:0]
 	for _, l := range p.unreliable {
-		switch {
-		case l.info.Delivery&priority == 0:
-		case out.Credit() > keep && out.Room(stream.TagBits+l.bits) > 0:
+		if l.info.Delivery&priority != 0 && out.Credit() > keep && out.Room(stream.TagBits+l.bits) > 0 {
 			p.arena.writeUnreliable(&out.Writer, l.encoded)
 			p.Stats.Sent++
-		default:
-			p.Stats.Dropped++
+		} else {
+			waiting = append(waiting, l)
 		}
 	}
+	p.unreliable = waiting
+}
+
+// Drop gives up on the sorted client's unreliable events that still wait.
+func (p *Post) Drop() {
+	p.Stats.Dropped += uint64(len(p.unreliable))
+	p.unreliable = p.unreliable[:0]
 }

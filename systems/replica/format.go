@@ -26,7 +26,7 @@ const (
 	maxMessage = 4 << 20
 
 	maxHeaderBits = 2 + 17 + 3*65 + 8*MaxName
-	shortSlotBits = 4
+	shortSlotBits = 8
 )
 
 // verb says what a message does. A delta, the commonest, takes one bit.
@@ -68,7 +68,8 @@ type Kind struct {
 	// Interest is nil for everyone.
 	Interest func(w *ecs.World, viewer *ecs.Seat, name string, value unsafe.Pointer) bool
 
-	id int
+	id   int
+	rank int // how many kinds have a higher priority
 }
 
 // Kinds is what a game declared.
@@ -86,10 +87,19 @@ func Declare(g *ecs.Game, t reflect.Type, kind *Kind) error {
 	case message.MaxBits() > 4*maxMessage:
 		return fmt.Errorf("replica %s can take over %d bytes", t, maxMessage/2)
 	}
+	if kind.Table, err = wire.NewTable(message); err != nil {
+		return err
+	}
+	for _, other := range kinds.list {
+		if other.Priority > kind.Priority {
+			kind.rank++
+		} else if other.Priority < kind.Priority {
+			other.rank++
+		}
+	}
 	kind.id, kinds.list = len(kinds.list), append(kinds.list, kind)
-	kind.Table, err = wire.NewTable(message)
 	g.Agree("replica", message)
-	return err
+	return nil
 }
 
 // Lookup returns the kind of a type. It panics if the game declares none.

@@ -19,10 +19,17 @@ func (s *Service) scan(r *Replica) {
 // decide subscribes or unsubscribes one player.
 func (s *Service) decide(r *Replica, v *Viewer) {
 	interested := true
-	if len(r.binds) > 0 {
-		interested = s.Inside(r.binds[len(r.binds)-1].zone, v.seat)
-	} else if r.Kind.Interest != nil {
+	if len(r.binds) == 0 && r.Kind.Interest != nil {
+		if s.asking { // an Interest function led here, and asking again might never end
+			s.Invalidate(r)
+			return
+		}
+		s.asking = true
 		interested = r.Kind.Interest(s.world, v.seat, r.Name, r.Value)
+		s.asking = false
+	}
+	if len(r.binds) > 0 { // perhaps since just now
+		interested = s.Inside(r.binds[len(r.binds)-1].zone, v.seat)
 	}
 	switch at, subscribed := r.find(v); {
 	case r.destroyed:
@@ -32,7 +39,7 @@ func (s *Service) decide(r *Replica, v *Viewer) {
 		r.subscriptions = slices.Insert(r.subscriptions, at, sub)
 		sub.owe()
 	case subscribed && !interested:
-		r.unsubscribe(at)
+		s.unsubscribe(r, at)
 	}
 }
 
@@ -53,20 +60,21 @@ func (r *Replica) find(v *Viewer) (at int, found bool) {
 	return slices.BinarySearchFunc(r.subscriptions, v.number, func(sub *subscription, number uint64) int { return cmp.Compare(sub.viewer.number, number) })
 }
 
-func (r *Replica) unsubscribe(at int) {
+func (s *Service) unsubscribe(r *Replica, at int) {
 	sub := r.subscriptions[at]
-	r.subscriptions, sub.ended = slices.Delete(r.subscriptions, at, at+1), true
 	if sub.begun {
 		sub.viewer.removals = append(sub.viewer.removals, r.ID.Slot)
 	}
-	sub.owe() // which recycles it
+	sub.settle()
+	*sub = subscription{}
+	r.subscriptions, s.spare = slices.Delete(r.subscriptions, at, at+1), append(s.spare, sub)
 }
 
 // Join returns the viewer for a seat's new connection, subscribed to all that interests it.
 func (s *Service) Join(seat *ecs.Seat) *Viewer {
 	s.joined++
-	v := &Viewer{Divisor: 1, seat: seat, number: s.joined, owed: make([]*subscription, 0, usualOwed), removals: make([]uint16, 0, usualOwed)}
-	s.viewers = append(s.viewers, v)
+	v := newViewer(seat, s.joined, len(s.Kinds.list))
+	s.viewers, s.bySeat[seat] = append(s.viewers, v), v
 	s.Refresh(seat, false)
 	return v
 }
@@ -74,27 +82,21 @@ func (s *Service) Join(seat *ecs.Seat) *Viewer {
 // Leave forgets a viewer.
 func (s *Service) Leave(v *Viewer) {
 	s.viewers = slices.DeleteFunc(s.viewers, func(other *Viewer) bool { return other == v })
+	delete(s.bySeat, v.seat)
 	for _, slot := range s.slots {
 		if slot.replica == nil {
 			continue
 		}
 		if at, subscribed := slot.replica.find(v); subscribed {
-			slot.replica.unsubscribe(at)
+			s.unsubscribe(slot.replica, at)
 		}
 	}
-}
-
-func (s *Service) viewerOf(seat *ecs.Seat) *Viewer {
-	if i := slices.IndexFunc(s.viewers, func(v *Viewer) bool { return v.seat == seat }); i >= 0 {
-		return s.viewers[i]
-	}
-	return nil
 }
 
 // Refresh asks every replica's interest of one player. With resend, it also owes
 // that player a snapshot of each.
 func (s *Service) Refresh(seat *ecs.Seat, resend bool) {
-	v := s.viewerOf(seat)
+	v := s.bySeat[seat]
 	for i := 0; v != nil && i < len(s.slots); i++ {
 		r := s.slots[i].replica
 		if r == nil {
@@ -138,7 +140,7 @@ func (s *Service) Crossed(zone string, seat *ecs.Seat) {
 	if len(s.bound[zone]) == 0 {
 		return
 	}
-	if v := s.viewerOf(seat); v != nil {
+	if v := s.bySeat[seat]; v != nil {
 		for _, r := range s.bound[zone] {
 			s.decide(r, v)
 		}

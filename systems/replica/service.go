@@ -22,7 +22,9 @@ type Service struct {
 	free    []uint16
 	byName  map[string]*Replica
 	viewers []*Viewer
+	bySeat  map[*ecs.Seat]*Viewer
 	frame   uint64
+	asking  bool // an Interest function is running
 
 	written          []*Replica   // that may have changed
 	invalidated      []*Replica   // whose interest must be asked again
@@ -74,7 +76,7 @@ func Of(w *ecs.World) *Service { return ecs.StateOf(w, newService) }
 func newService(w *ecs.World) *Service {
 	kinds := ecs.Extension[Kinds](w.Game())
 	return &Service{
-		Kinds: kinds, world: w, byName: map[string]*Replica{}, bound: map[string][]*Replica{},
+		Kinds: kinds, world: w, byName: map[string]*Replica{}, bound: map[string][]*Replica{}, bySeat: map[*ecs.Seat]*Viewer{},
 		polled: make([][]*Replica, len(kinds.list)), written: make([]*Replica, 0, spareBatch),
 	}
 }
@@ -118,7 +120,7 @@ func (s *Service) Find(name string) *Replica { return s.byName[name] }
 // Destroy removes a living replica.
 func (s *Service) Destroy(r *Replica) {
 	for len(r.subscriptions) > 0 {
-		r.unsubscribe(len(r.subscriptions) - 1)
+		s.unsubscribe(r, len(r.subscriptions)-1)
 	}
 	for _, b := range r.binds {
 		s.unlist(r, b.zone)
@@ -161,11 +163,13 @@ func (s *Service) Prepare(frame uint64) {
 			}
 		}
 	}
-	for i := 0; i < len(s.invalidated); i++ {
+	// Those that an Interest function invalidates from here on wait for the next frame.
+	invalidated := len(s.invalidated)
+	for i := range invalidated {
 		s.invalidated[i].invalidated = false
 		s.scan(s.invalidated[i])
 	}
-	s.invalidated = slices.Delete(s.invalidated, 0, len(s.invalidated))
+	s.invalidated = slices.Delete(s.invalidated, 0, invalidated)
 	s.written = slices.DeleteFunc(s.written, func(r *Replica) bool {
 		if !r.destroyed && frame < r.due {
 			return false

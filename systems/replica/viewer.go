@@ -1,7 +1,6 @@
 package replica
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tickwire/tickwire/ecs"
@@ -10,8 +9,8 @@ import (
 )
 
 const (
-	usualOwed   = 16
-	usualStates = 4
+	usualRemovals = 16
+	usualStates   = 4
 )
 
 // Viewer is what one client is owed.
@@ -21,7 +20,7 @@ type Viewer struct {
 
 	seat     *ecs.Seat
 	number   uint64
-	owed     []*subscription
+	owed     []subscription // by rank, the head of a ring of those that wait, oldest first
 	removals []uint16
 }
 
@@ -32,12 +31,30 @@ type subscription struct {
 	revision uint64 // that it has been sent
 	next     uint64 // the frame from which it may be sent another delta
 
-	begun, ended, resend, owed bool
+	before, after *subscription // in its viewer's ring, while it is owed
+	begun, resend bool
+}
+
+func newViewer(seat *ecs.Seat, number uint64, ranks int) *Viewer {
+	v := &Viewer{Divisor: 1, seat: seat, number: number, owed: make([]subscription, ranks), removals: make([]uint16, 0, usualRemovals)}
+	for i := range v.owed {
+		v.owed[i].before, v.owed[i].after = &v.owed[i], &v.owed[i]
+	}
+	return v
 }
 
 func (sub *subscription) owe() {
-	if !sub.owed {
-		sub.owed, sub.viewer.owed = true, append(sub.viewer.owed, sub)
+	if sub.after == nil {
+		head := &sub.viewer.owed[sub.replica.Kind.rank]
+		sub.before, sub.after = head.before, head
+		head.before.after, head.before = sub, sub
+	}
+}
+
+func (sub *subscription) settle() {
+	if sub.after != nil {
+		sub.before.after, sub.after.before = sub.after, sub.before
+		sub.before, sub.after = nil, nil
 	}
 }
 
@@ -54,19 +71,16 @@ func (s *Service) Send(v *Viewer, lane *stream.Sender, room int) {
 		lane.Queue(s.encoder.removal(slot))
 	}
 	v.removals = v.removals[:0]
-	if len(v.owed) == 0 {
-		return
+	for rank := range v.owed {
+		head := &v.owed[rank]
+		for sub := head.after; sub != head && lane.Unsent() < room; {
+			after := sub.after
+			if s.send(sub, lane) {
+				sub.settle()
+			}
+			sub = after
+		}
 	}
-	slices.SortStableFunc(v.owed, func(a, b *subscription) int { return cmp.Compare(b.replica.Kind.Priority, a.replica.Kind.Priority) })
-	v.owed = slices.DeleteFunc(v.owed, func(sub *subscription) bool {
-		if !sub.ended && (lane.Unsent() >= room || !s.send(sub, lane)) {
-			return false
-		}
-		if sub.owed = false; sub.ended {
-			*sub, s.spare = subscription{}, append(s.spare, sub)
-		}
-		return true
-	})
 }
 
 // send reports whether the subscription is now up to date.
@@ -93,9 +107,8 @@ func (s *Service) send(sub *subscription, lane *stream.Sender) bool {
 
 // encoder encodes each message of a frame once, for all the viewers in the same state.
 type encoder struct {
-	arena []byte
-	era   uint64
-	// Encodings counts the messages encoded.
+	arena     []byte
+	era       uint64
 	encodings uint64
 }
 

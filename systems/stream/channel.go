@@ -18,7 +18,7 @@ const (
 	// MinChunkBits is the room that a chunk needs to be worth writing.
 	MinChunkBits = chunkHeaderBits + 8*4
 
-	chunkHeaderBits = TagBits + 1 + offsetBits + 21
+	chunkHeaderBits = TagBits + 1 + offsetBits + 21 + 1
 	// keptBytes is the most memory that an idle channel keeps.
 	keptBytes = 4 << 10
 )
@@ -107,7 +107,13 @@ func (s *Sender) Write(w *codec.Writer, lane Lane, room int, seq uint64) {
 	w.Bits(uint64(lane), 1)
 	w.Bits(chunk.start%(1<<offsetBits), offsetBits)
 	w.Gamma(uint32(chunk.end - chunk.start - 1))
-	w.Octets(s.queue[chunk.start-s.start : chunk.end-s.start])
+	// Most chunks are one short message, whose first byte would only repeat that length.
+	octets := s.queue[chunk.start-s.start : chunk.end-s.start]
+	implied := int(octets[0]) == len(octets)-1
+	if w.Bool(implied); implied {
+		octets = octets[1:]
+	}
+	w.Octets(octets)
 	s.flight.Add(seq, chunk)
 }
 
@@ -127,22 +133,23 @@ const maxIslands = 2048
 // ReadChunk reads a section that follows its tag into the receiver of its lane.
 func ReadChunk(r *codec.Reader, lanes []Receiver) error {
 	lane, low, length := r.Bits(1), r.Bits(offsetBits), uint64(r.Gamma())+1
-	if lane >= uint64(len(lanes)) || length > uint64(r.Left()/8) {
+	var buf [transport.MaxPayload]byte
+	implied := r.Bits(1)
+	if lane >= uint64(len(lanes)) || length > min(uint64(r.Left()/8)+implied, transport.MaxPayload) || r.Err() != nil {
 		return ErrMalformed
 	}
+	buf[0] = byte(length - 1)
+	r.Octets(buf[implied:length])
 	c := &lanes[lane]
 	start := c.whole + uint64(int64(low-c.whole)<<(64-offsetBits)>>(64-offsetBits))
 	chunk := span{start, start + length}
 	if int64(chunk.start) < 0 || chunk.end > c.whole+window || len(c.islands) >= maxIslands {
 		return ErrMalformed
 	}
-	for ; chunk.start < min(c.whole, chunk.end); chunk.start++ {
-		r.Bits(8) // a repeat
-	}
-	if chunk.start < chunk.end {
+	if chunk.start = max(chunk.start, c.whole); chunk.start < chunk.end {
 		c.compact()
 		c.bytes = append(c.bytes, make([]byte, max(int(chunk.end-c.start)-len(c.bytes), 0))...)
-		r.Octets(c.bytes[chunk.start-c.start : chunk.end-c.start])
+		copy(c.bytes[chunk.start-c.start:], buf[chunk.start-start:length])
 		c.add(chunk)
 	}
 	return nil

@@ -3,6 +3,8 @@ package zone
 
 import (
 	"cmp"
+	"fmt"
+	"math"
 	"slices"
 
 	"github.com/bits-and-blooms/bitset"
@@ -44,6 +46,13 @@ type Set struct {
 	byName    map[string]*zone
 	found     []ecs.Entity
 	crossings []crossing
+	anchors   []anchor // of every seat at the last pass
+}
+
+// anchor is the entity by which a seat is in a zone: the one that it controls, or else its viewpoint.
+type anchor struct {
+	seat   *ecs.Seat
+	entity ecs.Entity
 }
 
 type zone struct {
@@ -74,10 +83,18 @@ func newSet(w *ecs.World) *Set {
 	}
 }
 
-// Put adds a zone, or changes its shape. It panics if the game declares no zones.
-func (s *Set) Put(name string, shape Shape) {
+// Require panics if the game declares no zones.
+func (s *Set) Require() {
 	if !s.rules.Declared {
 		panic("systems: declare systems.Zones to use zones")
+	}
+}
+
+// Put adds a zone, or changes its shape. It panics if the game declares no zones, or on a shape that is no region.
+func (s *Set) Put(name string, shape Shape) {
+	s.Require()
+	if size := shape.Max.Sub(shape.Min); !(min(size.X, size.Y, size.Z, shape.Radius) >= 0 && size.Len()+shape.Radius <= math.MaxFloat32) {
+		panic(fmt.Sprintf("systems: zone %q must have a finite size that is not negative", name))
 	}
 	z := s.byName[name]
 	if z == nil {
@@ -115,9 +132,13 @@ func (s *Set) Pass() {
 		return
 	}
 	space := s.world.Raw().Space(s.rules.Position, s.rules.Filters...)
+	reseated := s.anchor()
 	for _, z := range s.zones {
+		before := len(s.crossings)
 		s.search(space, z)
-		s.compare(z)
+		if s.compare(z); reseated || len(s.crossings) > before {
+			s.seat(z)
+		}
 	}
 	s.zones = slices.DeleteFunc(s.zones, func(z *zone) bool {
 		if z.removed {
@@ -167,14 +188,35 @@ func (s *Set) compare(z *zone) {
 		}
 	}
 	z.members, s.found = s.found, z.members
-	s.seat(z)
 }
 
-// seat finds the seats whose controlled entity, or failing that whose viewpoint, is a member.
+func anchorOf(seat *ecs.Seat) anchor {
+	if seat.Kicked() {
+		return anchor{seat: seat}
+	}
+	if e := seat.Controls(); e != 0 {
+		return anchor{seat, e}
+	}
+	return anchor{seat, seat.Viewpoint()}
+}
+
+// anchor notes every seat's anchor, and reports whether any has changed.
+func (s *Set) anchor() (changed bool) {
+	was := s.anchors
+	s.anchors = s.anchors[:0]
+	for seat := range s.world.Seats() {
+		is := anchorOf(seat)
+		changed = changed || len(s.anchors) == len(was) || was[len(s.anchors)] != is
+		s.anchors = append(s.anchors, is)
+	}
+	return changed || len(s.anchors) != len(was)
+}
+
+// seat finds the seats whose anchor is a member.
 func (s *Set) seat(z *zone) {
 	inside := func(seat *ecs.Seat) bool {
-		_, found := slices.BinarySearchFunc(z.members, cmp.Or(seat.Controls(), seat.Viewpoint()), byIndex)
-		return found && !seat.Kicked()
+		_, found := slices.BinarySearchFunc(z.members, anchorOf(seat).entity, byIndex)
+		return found
 	}
 	for i := len(z.seats) - 1; i >= 0; i-- {
 		if seat := z.seats[i]; !inside(seat) {
