@@ -69,7 +69,9 @@ func (w *World) Step() {
 			w.Run(system.run)
 		case w.prediction == nil && system.OnServer:
 			w.overrules.watch(w, !system.OnClient)
-			w.Run(system.run)
+			if w.Run(system.run); w.afterSystem != nil {
+				w.afterSystem(i)
+			}
 		}
 	}
 	w.sharing = false

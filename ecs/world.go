@@ -39,7 +39,8 @@ type World struct {
 	letters []unsafe.Pointer // by event
 	sharing bool             // a system that clients run too is running
 
-	attached any
+	attached    any
+	afterSystem func(system int)
 
 	inSystem      bool
 	openQueries   int

@@ -26,7 +26,7 @@ type Config struct {
 	Random io.Reader
 	// Logger defaults to [slog.Default].
 	Logger *slog.Logger
-	// Stopwatch, if set, is a real clock, used only to fill in [Stats].
+	// Stopwatch, if set, is a real clock, used only to fill in [Stats] and an [Inspection].
 	Stopwatch func() time.Duration
 }
 

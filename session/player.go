@@ -16,15 +16,16 @@ import (
 
 // player is one connection to a seat.
 type player struct {
-	session   *Session
-	seat      *ecs.Seat
-	peer      stream.Peer
-	inputs    *input.Buffer
-	viewer    *replication.Viewer
-	shooter   rewind.Shooter
-	inbox     *events.Inbox
-	replicas  *replica.Viewer
-	newestSeq uint64 // of the client's packets
+	session    *Session
+	seat       *ecs.Seat
+	peer       stream.Peer
+	inputs     *input.Buffer
+	inputStats input.Stats
+	viewer     *replication.Viewer
+	shooter    rewind.Shooter
+	inbox      *events.Inbox
+	replicas   *replica.Viewer
+	newestSeq  uint64 // of the client's packets
 
 	// The seat's state goes in every snapshot until a packet that carries it is acknowledged.
 	told   stream.Seat
@@ -48,8 +49,9 @@ func (s *Session) admit(now time.Duration, playerID string, conn *transport.Conn
 	}
 	p = &player{
 		session: s, seat: seat, toldIn: make([]uint64, 0, 16), peer: stream.NewPeer(s.game, conn),
-		inputs: input.NewBuffer(s.game, &s.stats.Inputs), viewer: replication.NewViewer(now, seat, conn),
+		viewer: replication.NewViewer(now, seat, conn),
 	}
+	p.inputs = input.NewBuffer(s.game, &p.inputStats)
 	if s.rewind != nil {
 		p.shooter = rewind.Shooter{Viewer: p.viewer, Inputs: p.inputs}
 		s.rewind.Seat(seat.ID(), &p.shooter)
@@ -63,6 +65,7 @@ func (s *Session) admit(now time.Duration, playerID string, conn *transport.Conn
 func (s *Session) unlist(p *player) {
 	s.players = slices.DeleteFunc(s.players, func(other *player) bool { return other == p })
 	delete(s.byID, p.seat.Player())
+	s.stats.countInputs(p)
 	s.governor.Forget(p.seat)
 	s.replicas.Leave(p.replicas)
 	if s.rewind != nil && s.world.Seat(p.seat.ID()) == p.seat {

@@ -45,6 +45,7 @@ type Session struct {
 
 	tickedAt  time.Duration
 	stats     Stats
+	probe     *probe          // nil unless somebody watches
 	nonFinite map[string]bool // the fields already reported
 	ended     bool
 	err       error
@@ -61,6 +62,9 @@ func (s *Session) Stats() Stats {
 	stats := s.stats
 	stats.Players, stats.BytesOut, stats.Entities = len(s.players), s.outbox.Sent, s.sender.Stats
 	stats.Events, stats.Links = s.post.Stats, s.governor.Stats()
+	for _, p := range s.players {
+		stats.countInputs(p)
+	}
 	if s.ended {
 		stats.Links = governor.Stats{Changes: stats.Links.Changes}
 	}
@@ -84,6 +88,7 @@ func (s *Session) End(now time.Duration, why transport.Reason) {
 	s.ended = true
 	for _, p := range s.players {
 		p.peer.Conn.Close(now, why, s.host.out)
+		s.stats.countInputs(p)
 	}
 	s.players, s.byID = nil, nil
 	delete(s.host.byID, s.id)
@@ -111,12 +116,15 @@ func (s *Session) start(settings ecs.Settings) {
 // tick is the order of a tick: inputs, the game's systems, and on some ticks a snapshot.
 func (s *Session) tick(now time.Duration) {
 	defer s.contain()
+	s.probe.beginTick(now)
 	s.tickedAt = now
 	s.stats.Ticks++
 	s.governor.Update(now)
+	s.probe.lap(passLinks)
 	for _, p := range s.players {
 		p.beginTick(now)
 	}
+	s.probe.lap(passInputs)
 	s.world.Step()
 	for _, p := range s.players {
 		if p.seat.Kicked() {
@@ -131,11 +139,15 @@ func (s *Session) tick(now time.Duration) {
 func (s *Session) replicate(now time.Duration, frame uint64) {
 	start := s.host.stopwatch()
 	s.frames.Capture(frame)
+	s.probe.lap(passQuantize)
 	s.sender.Prepare()
+	s.probe.lap(passInterest)
 	if s.rewind != nil {
 		s.rewind.Prepare()
+		s.probe.lap(passRewind)
 	}
 	s.replicas.Prepare(frame)
+	s.probe.lap(passMessages)
 	for _, p := range s.players {
 		p.sendSnapshot(now, frame)
 	}

@@ -27,6 +27,17 @@ type Stats struct {
 	Replicating time.Duration
 }
 
+// countInputs adds a player's inputs, which it counts for itself while it is seated.
+func (s *Stats) countInputs(p *player) {
+	total, own := &s.Inputs, &p.inputStats
+	total.Applied += own.Applied
+	total.Late += own.Late
+	total.Early += own.Early
+	total.Lost += own.Lost
+	total.Rejected += own.Rejected
+	total.Corrected += own.Corrected
+}
+
 // Add sums another session's counts into s.
 func (s *Stats) Add(other Stats) { sum(reflect.ValueOf(s).Elem(), reflect.ValueOf(other)) }
 

@@ -47,6 +47,7 @@ type span struct{ start, bits uint32 }
 
 // part is one layer of a page, in the present frame and in the baselines.
 type part struct {
+	layer int
 	has   uint64
 	lanes []codec.Lane
 	now   []wire.Row
@@ -136,7 +137,7 @@ func (e *encoder) findParts(number int, page *ecs.Page, f form, slots uint64) {
 	for _, layer := range e.layers[f.audience] {
 		if has, i := page.Has[layer.component]&slots, layer.index; has != 0 && len(layer.lanes) > 0 {
 			base := [3][]wire.Row{bases[0].Layers[i], bases[1].Layers[i], bases[2].Layers[i]}
-			e.parts = append(e.parts, part{has, layer.lanes, page.Layers[i], base})
+			e.parts = append(e.parts, part{i, has, layer.lanes, page.Layers[i], base})
 		}
 	}
 }

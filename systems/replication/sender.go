@@ -16,6 +16,8 @@ import (
 // Sender is the replication pass of one session.
 type Sender struct {
 	Stats Stats
+	// Tap, if set, is shown the records that are sent.
+	Tap *Tap
 
 	frames     *ecs.Frames
 	interest   *interest.Pass
@@ -220,6 +222,9 @@ func (s *Sender) sendCohort(page int, c cohort) (sent uint64) {
 		s.viewer.flight.Add(s.out.Seq(), delivery{frame: s.frame.Number, slots: batch, page: int32(page)})
 		s.Stats.Bits += uint64(s.out.Len() - start)
 		sent |= batch
+	}
+	if s.Tap != nil {
+		s.Tap.note(&s.encoder, page, c.form, records, sent)
 	}
 	count := bits.OnesCount64(sent)
 	s.records += count

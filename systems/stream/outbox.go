@@ -20,6 +20,7 @@ type Peer struct {
 	Lanes [Lanes]Sender
 
 	budget budget
+	meter  meter
 }
 
 // NewPeer returns the stream to a client that has just connected.
@@ -36,19 +37,23 @@ type Outbox struct {
 	codec.Writer
 	// Sent counts the bytes of all packets, with IP and UDP headers.
 	Sent uint64
+	// ChunkBits counts what each reliable channel has written.
+	ChunkBits [Lanes]uint64
 
-	peer       *Peer
-	now        time.Duration
-	frame      uint64
-	out        transport.Sender
-	packetBits int
-	open       bool
-	buf        [transport.MaxPayload + codec.Slack]byte
+	peer        *Peer
+	now         time.Duration
+	frame       uint64
+	out         transport.Sender
+	packetBits  int
+	open        bool
+	sectionBits uint64 // less those in the open packet
+	buf         [transport.MaxPayload + codec.Slack]byte
 }
 
 // Begin starts a client's snapshot of a frame.
 func (o *Outbox) Begin(now time.Duration, peer *Peer, frame uint64, out transport.Sender) {
 	peer.budget.refill(now, peer.Conn, peer.Divisor)
+	peer.meter.advance(now)
 	for i := range peer.Lanes {
 		peer.Lanes[i].Settle(peer.Conn)
 	}
@@ -69,6 +74,7 @@ func (o *Outbox) Room(least int) int {
 		}
 		o.open = true
 		writeFrame(&o.Writer, o.frame, !o.peer.Oriented)
+		o.sectionBits -= uint64(o.Len())
 	} else if o.Credit() <= 0 {
 		return 0
 	}
@@ -82,7 +88,9 @@ func (o *Outbox) WriteChunks(lane Lane, keep int) {
 		if room == 0 {
 			return
 		}
+		start := o.Len()
 		channel.Write(&o.Writer, lane, max(min(room, o.Credit()-keep), MinChunkBits), o.Seq())
+		o.ChunkBits[lane] += uint64(o.Len() - start)
 	}
 }
 
@@ -94,10 +102,12 @@ func (o *Outbox) Flush() {
 	if !o.open {
 		return
 	}
+	o.sectionBits += uint64(o.Len())
 	seq, size := o.peer.Conn.Send(o.now, o.Bytes(), o.out)
 	size += IPHeader
 	o.peer.budget.pacer.sent(seq, size)
 	o.Sent += uint64(size)
+	o.peer.meter.bytes += size
 	o.peer.budget.credit -= float64(size)
 	o.open = false
 	o.Reset(o.buf[:])
