@@ -27,6 +27,7 @@ type Pass struct {
 	space      *ecs.Space // nil without a position component
 	spaceEpoch uint64
 	pages      []summary
+	occlusion  *occlusion // nil without line of sight
 
 	regrouped bitset.BitSet // pages that every viewer looks at in this frame
 	hot       bitset.BitSet // pages that a viewer looks at if they are nearby
@@ -42,6 +43,7 @@ type summary struct {
 	placed                   []placed
 	unplaced, always, toTeam uint64
 	filtered, mayFollow      uint64
+	occludable               uint64
 
 	following uint64
 	leaders   *[wire.PageSize]ecs.Entity
@@ -65,6 +67,7 @@ func NewPass(frames *ecs.Frames) *Pass {
 	for _, k := range p.kinds {
 		p.reach, p.slack = max(p.reach, k.outermost()), min(p.slack, k.outermost()*hysteresis)
 	}
+	p.occlusion = newOcclusion(p.world.Game(), p.kinds)
 	return p
 }
 
@@ -86,6 +89,9 @@ func (p *Pass) Prepare() {
 	for number := range p.fickle.EachSet() {
 		p.hot.Set(number)
 		p.findLeaders(int(number))
+	}
+	if p.occlusion != nil {
+		p.survey()
 	}
 }
 
@@ -111,9 +117,12 @@ func (p *Pass) summarize(number uint, page *ecs.Page) {
 	for _, leader := range p.rules.Leaders {
 		s.mayFollow |= page.Has[leader.Component]
 	}
+	if p.occlusion != nil {
+		s.occludable = page.Has[p.occlusion.Kind] & page.Alive &^ (s.unplaced | s.always)
+	}
 	p.regrouped.Set(number)
 	p.anywhere.SetTo(number, s.unplaced|s.always|s.toTeam|s.mayFollow != 0)
-	p.fickle.SetTo(number, s.filtered|s.mayFollow != 0)
+	p.fickle.SetTo(number, s.filtered|s.mayFollow|s.occludable != 0)
 }
 
 func (p *Pass) findLeaders(number int) {

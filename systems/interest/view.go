@@ -2,6 +2,7 @@ package interest
 
 import (
 	"math/bits"
+	"time"
 
 	"github.com/bits-and-blooms/bitset"
 
@@ -13,6 +14,8 @@ import (
 // View is what one seat sees. The zero View, given a Seat, has seen nothing yet.
 type View struct {
 	Seat *ecs.Seat
+	// RTT is the seat's round trip, by which line of sight looks ahead.
+	RTT time.Duration
 
 	begun  bool
 	team   ecs.Team
@@ -28,6 +31,9 @@ type seen struct {
 	within        [maxRings]uint64 // each ring includes those inside it
 	owned, teamed uint64
 	inView, due   uint64
+
+	withheld uint64 // in range, but behind walls
+	glimpsed glimpses
 }
 
 // Sight is what a viewer sees of one page in this frame, as sets of slots.
@@ -47,6 +53,9 @@ func (p *Pass) Look(v *View, also *bitset.BitSet) []Sight {
 	v.begun, v.team = true, v.Seat.Team
 	p.choosePages(v, anew)
 	p.work.InPlaceUnion(also)
+	if p.occlusion != nil {
+		p.occlusion.begin(p.world, v)
+	}
 
 	p.sights = p.sights[:0]
 	for i, word := range p.work.Words() {
@@ -124,6 +133,9 @@ func (p *Pass) lookAt(v *View, number int, anew, needed bool) {
 	s.within = within
 	s.inView |= rules.always | rules.toTeam&s.teamed
 	s.inView = p.filter(v, number, s.inView&^rules.following, s.owned)
+	if s.withheld = 0; rules.occludable != 0 {
+		p.occlude(v, number, &s)
+	}
 
 	if !needed && s.inView == was {
 		if kept != nil {
@@ -132,14 +144,14 @@ func (p *Pass) lookAt(v *View, number int, anew, needed bool) {
 		return
 	}
 	switch {
-	case s.inView|s.teamed|rules.following == 0:
+	case s.inView|s.withheld|s.teamed|rules.following == 0:
 		v.pages.Delete(number)
 	case kept != nil:
 		*kept = s
 	default:
 		*v.pages.Ensure(number) = s
 	}
-	p.sights = append(p.sights, s.sight(number, page))
+	p.sights = append(p.sights, s.sight(number, page, rules.unplaced))
 }
 
 func (s *seen) regroup(v *View, page *ecs.Page) {
@@ -205,12 +217,12 @@ func (p *Pass) follow(v *View, sight *Sight) {
 		}
 	}
 	s.inView |= p.filter(v, sight.Page, inView, s.owned)
-	*sight = s.sight(sight.Page, p.frame.Pages[sight.Page])
+	*sight = s.sight(sight.Page, p.frame.Pages[sight.Page], rules.unplaced)
 }
 
-func (s *seen) sight(number int, page *ecs.Page) Sight {
+func (s *seen) sight(number int, page *ecs.Page, unplaced uint64) Sight {
 	// A teammate that has nothing for the team alone can share the public's record.
 	teamed := s.teamed & page.TeamOnly &^ s.owned
 	visible := s.inView & (page.Shown[ecs.ToPublic] | teamed | s.owned&page.Shown[ecs.ToOwner])
-	return Sight{number, visible, s.due & visible, s.within[0] | s.owned, s.owned, teamed}
+	return Sight{number, visible, s.due & visible, s.within[0] | s.owned | unplaced, s.owned, teamed}
 }

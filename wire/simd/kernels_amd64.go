@@ -48,6 +48,13 @@ func nearSegment(p *Points, origin, direction *[3]float32, length, radiusSquared
 	return nearSegmentGo(p, origin, direction, length, radiusSquared)
 }
 
+func inWedges(u, v *[pageSize]float32, wedges []Wedge) uint64 {
+	if cpu.X86.HasAVX2 {
+		return inWedgesAVX2(u, v, wedges)
+	}
+	return inWedgesGo(u, v, wedges)
+}
+
 // quantizeAVX2 reads the fields of q in the order of their declaration.
 //
 //go:noescape
@@ -67,3 +74,8 @@ func distancesAVX2(dst *[pageSize]float32, p *Points, center *[3]float32)
 
 //go:noescape
 func nearSegmentAVX2(p *Points, origin, direction *[3]float32, length, radiusSquared float32) uint64
+
+// inWedgesAVX2 reads the fields of each wedge in the order of their declaration.
+//
+//go:noescape
+func inWedgesAVX2(u, v *[pageSize]float32, wedges []Wedge) uint64

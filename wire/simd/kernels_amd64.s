@@ -807,3 +807,138 @@ TEXT ·nearSegmentAVX2(SB), NOSPLIT, $0-40
 	MOVQ         CX, ret+32(FP)
 	VZEROUPPER
 	RET
+
+// func inWedgesAVX2(u *[64]float32, v *[64]float32, wedges [][6]float32) uint64
+// Requires: AVX, AVX2
+TEXT ·inWedgesAVX2(SB), NOSPLIT, $0-48
+	MOVQ  u+0(FP), AX
+	MOVQ  v+8(FP), CX
+	MOVQ  wedges_base+16(FP), DX
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	MOVQ  wedges_len+24(FP), BX
+	TESTQ BX, BX
+	JZ    done
+
+next:
+	VBROADCASTSS (DX), Y8
+	VBROADCASTSS 4(DX), Y9
+	VBROADCASTSS 8(DX), Y10
+	VBROADCASTSS 12(DX), Y11
+	VBROADCASTSS 16(DX), Y12
+	VBROADCASTSS 20(DX), Y13
+	VMULPS       (AX), Y8, Y14
+	VCMPPS       $0x1d, Y9, Y14, Y14
+	VMULPS       (AX), Y10, Y15
+	VADDPS       Y11, Y15, Y15
+	VCMPPS       $0x12, (CX), Y15, Y15
+	VANDPS       Y15, Y14, Y14
+	VMULPS       (AX), Y12, Y15
+	VADDPS       Y13, Y15, Y15
+	VCMPPS       $0x1d, (CX), Y15, Y15
+	VANDPS       Y15, Y14, Y14
+	VORPS        Y14, Y0, Y0
+	VMULPS       32(AX), Y8, Y14
+	VCMPPS       $0x1d, Y9, Y14, Y14
+	VMULPS       32(AX), Y10, Y15
+	VADDPS       Y11, Y15, Y15
+	VCMPPS       $0x12, 32(CX), Y15, Y15
+	VANDPS       Y15, Y14, Y14
+	VMULPS       32(AX), Y12, Y15
+	VADDPS       Y13, Y15, Y15
+	VCMPPS       $0x1d, 32(CX), Y15, Y15
+	VANDPS       Y15, Y14, Y14
+	VORPS        Y14, Y1, Y1
+	VMULPS       64(AX), Y8, Y14
+	VCMPPS       $0x1d, Y9, Y14, Y14
+	VMULPS       64(AX), Y10, Y15
+	VADDPS       Y11, Y15, Y15
+	VCMPPS       $0x12, 64(CX), Y15, Y15
+	VANDPS       Y15, Y14, Y14
+	VMULPS       64(AX), Y12, Y15
+	VADDPS       Y13, Y15, Y15
+	VCMPPS       $0x1d, 64(CX), Y15, Y15
+	VANDPS       Y15, Y14, Y14
+	VORPS        Y14, Y2, Y2
+	VMULPS       96(AX), Y8, Y14
+	VCMPPS       $0x1d, Y9, Y14, Y14
+	VMULPS       96(AX), Y10, Y15
+	VADDPS       Y11, Y15, Y15
+	VCMPPS       $0x12, 96(CX), Y15, Y15
+	VANDPS       Y15, Y14, Y14
+	VMULPS       96(AX), Y12, Y15
+	VADDPS       Y13, Y15, Y15
+	VCMPPS       $0x1d, 96(CX), Y15, Y15
+	VANDPS       Y15, Y14, Y14
+	VORPS        Y14, Y3, Y3
+	VMULPS       128(AX), Y8, Y14
+	VCMPPS       $0x1d, Y9, Y14, Y14
+	VMULPS       128(AX), Y10, Y15
+	VADDPS       Y11, Y15, Y15
+	VCMPPS       $0x12, 128(CX), Y15, Y15
+	VANDPS       Y15, Y14, Y14
+	VMULPS       128(AX), Y12, Y15
+	VADDPS       Y13, Y15, Y15
+	VCMPPS       $0x1d, 128(CX), Y15, Y15
+	VANDPS       Y15, Y14, Y14
+	VORPS        Y14, Y4, Y4
+	VMULPS       160(AX), Y8, Y14
+	VCMPPS       $0x1d, Y9, Y14, Y14
+	VMULPS       160(AX), Y10, Y15
+	VADDPS       Y11, Y15, Y15
+	VCMPPS       $0x12, 160(CX), Y15, Y15
+	VANDPS       Y15, Y14, Y14
+	VMULPS       160(AX), Y12, Y15
+	VADDPS       Y13, Y15, Y15
+	VCMPPS       $0x1d, 160(CX), Y15, Y15
+	VANDPS       Y15, Y14, Y14
+	VORPS        Y14, Y5, Y5
+	VMULPS       192(AX), Y8, Y14
+	VCMPPS       $0x1d, Y9, Y14, Y14
+	VMULPS       192(AX), Y10, Y15
+	VADDPS       Y11, Y15, Y15
+	VCMPPS       $0x12, 192(CX), Y15, Y15
+	VANDPS       Y15, Y14, Y14
+	VMULPS       192(AX), Y12, Y15
+	VADDPS       Y13, Y15, Y15
+	VCMPPS       $0x1d, 192(CX), Y15, Y15
+	VANDPS       Y15, Y14, Y14
+	VORPS        Y14, Y6, Y6
+	VMULPS       224(AX), Y8, Y8
+	VCMPPS       $0x1d, Y9, Y8, Y8
+	VMULPS       224(AX), Y10, Y9
+	VADDPS       Y11, Y9, Y9
+	VCMPPS       $0x12, 224(CX), Y9, Y9
+	VANDPS       Y9, Y8, Y8
+	VMULPS       224(AX), Y12, Y9
+	VADDPS       Y13, Y9, Y9
+	VCMPPS       $0x1d, 224(CX), Y9, Y9
+	VANDPS       Y9, Y8, Y8
+	VORPS        Y8, Y7, Y7
+	ADDQ         $0x18, DX
+	DECQ         BX
+	JNZ          next
+
+done:
+	VMOVDQU   packOrder<>+0(SB), Y8
+	VPACKSSDW Y1, Y0, Y0
+	VPACKSSDW Y3, Y2, Y2
+	VPACKSSWB Y2, Y0, Y0
+	VPERMD    Y0, Y8, Y0
+	VPMOVMSKB Y0, AX
+	VPACKSSDW Y5, Y4, Y4
+	VPACKSSDW Y7, Y6, Y6
+	VPACKSSWB Y6, Y4, Y4
+	VPERMD    Y4, Y8, Y4
+	VPMOVMSKB Y4, CX
+	SHLQ      $0x20, CX
+	ORQ       CX, AX
+	MOVQ      AX, ret+40(FP)
+	VZEROUPPER
+	RET

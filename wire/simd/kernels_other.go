@@ -19,3 +19,5 @@ func distances(dst *[pageSize]float32, p *Points, center *[3]float32) { distance
 func nearSegment(p *Points, origin, direction *[3]float32, length, radiusSquared float32) uint64 {
 	return nearSegmentGo(p, origin, direction, length, radiusSquared)
 }
+
+func inWedges(u, v *[pageSize]float32, wedges []Wedge) uint64 { return inWedgesGo(u, v, wedges) }

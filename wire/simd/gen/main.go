@@ -35,6 +35,7 @@ func main() {
 	within()
 	distances()
 	nearSegment()
+	inWedges()
 	Generate()
 }
 

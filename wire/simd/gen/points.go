@@ -8,8 +8,9 @@ import (
 
 // Predicates of VCMPPS.
 const (
-	unordered   = U8(0x03) // either side is NaN
-	lessOrEqual = U8(0x12) // false for NaN
+	unordered      = U8(0x03) // either side is NaN
+	lessOrEqual    = U8(0x12) // false for NaN
+	greaterOrEqual = U8(0x1d) // likewise
 )
 
 // vec3 holds the x, y and z of eight points.

@@ -1,0 +1,69 @@
+package benchmarks
+
+import (
+	"testing"
+	"time"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"github.com/tickwire/tickwire/client"
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/examples/arena"
+	"github.com/tickwire/tickwire/session/sessiontest"
+	"github.com/tickwire/tickwire/systems/interest"
+)
+
+// BenchmarkArenaLineOfSight is BenchmarkArena's 100 players, with line of sight.
+func BenchmarkArenaLineOfSight(b *testing.B) {
+	measure(b, arena.Game.With(arena.LineOfSight), client.BotOf(arena.Bot), 100, cleanLink, 20*time.Second)
+}
+
+// BenchmarkInterestPass times the whole interest pass of one frame, for 100 players.
+func BenchmarkInterestPass(b *testing.B) {
+	const players, ticksPerFrame = 100, 3
+	for _, c := range []struct {
+		name string
+		game *ecs.Game
+	}{{"rings", arena.Game}, {"lineOfSight", arena.Game.With(arena.LineOfSight)}} {
+		b.Run(c.name, func(b *testing.B) {
+			m := sessiontest.New(b, c.game, sessiontest.Config{Seed: 1})
+			for range players {
+				m.Join(client.BotOf(arena.Bot))
+			}
+			m.Run(5 * time.Second)
+
+			var views []interest.View
+			for seat := range m.World().Seats() {
+				views = append(views, interest.View{Seat: seat, RTT: 100 * time.Millisecond})
+			}
+			frames := ecs.NewFrames(m.World())
+			pass, none := interest.NewPass(frames), new(bitset.BitSet)
+			var frame uint64
+			play := func() {
+				m.Run(ticksPerFrame * m.Period)
+				frame++
+				frames.Capture(frame)
+			}
+			look := func() {
+				pass.Prepare()
+				for i := range views {
+					pass.Look(&views[i], none)
+				}
+			}
+			for range 100 {
+				play()
+				look()
+			}
+			// Playing takes far longer than the pass, so the timer runs on and the pass is timed apart.
+			var spent time.Duration
+			for b.Loop() {
+				play()
+				start := time.Now()
+				look()
+				spent += time.Since(start)
+			}
+			b.ReportMetric(float64(spent)/float64(b.N), "ns/op")
+			b.ReportMetric(testing.AllocsPerRun(10, look), "allocs/pass")
+		})
+	}
+}
