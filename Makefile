@@ -58,3 +58,18 @@ $(GOLANGCI):
 
 $(NODE_MODULES): package-lock.json
 	npm ci --no-audit --no-fund
+
+# Static binaries that hold the browser client, so that they need neither Go nor this checkout.
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+WASM := cmd/tickwire/wasm
+
+.PHONY: dist
+dist:
+	rm -rf $(WASM) && mkdir -p $(WASM) dist
+	GOOS=js GOARCH=wasm go build -trimpath -ldflags '-s -w' -o $(WASM)/game.wasm ./cmd/tickwire
+	gzip -9 -n $(WASM)/game.wasm
+	cp "$$(go env GOROOT)/lib/wasm/wasm_exec.js" $(WASM)
+	set -e; for platform in $(PLATFORMS); do \
+		export CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/}; \
+		go build -trimpath -tags dist -ldflags '-s -w' -o "dist/tickwire-$$GOOS-$$GOARCH$$(go env GOEXE)" ./cmd/tickwire; \
+	done

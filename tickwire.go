@@ -1,12 +1,11 @@
-// Package tickwire is an authoritative multiplayer game server.
-//
-// A game is one value, made with [ecs.Define] from plain structs and functions.
-// [Main] turns that value into a whole command line, and [Serve] runs it inside
-// a program of your own.
+//go:build !js
+
 package tickwire
 
 import (
 	"context"
+	"fmt"
+	"io/fs"
 
 	"github.com/tickwire/tickwire/client"
 	"github.com/tickwire/tickwire/ecs"
@@ -17,10 +16,41 @@ import (
 // Config sets up [Serve]. Its zero value serves on loopback; docs/server.md lists the fields.
 type Config = server.Config
 
+// Option adds to [Main].
+type Option struct{ apply func(*cli.Game) }
+
 // Main runs a game's command line (demo, serve, bots and bench) and exits. The
 // bot plays in place of people: it turns a client's view into the game's input.
-func Main[Input any](game *ecs.Game, bot func(*client.View) Input) {
-	cli.Main(cli.Fixed(game, client.BotOf(bot)))
+//
+// Compiled with GOOS=js, the same call is the game's browser client. demo and
+// serve compile it by themselves; see docs/browser.md.
+func Main[Input any](game *ecs.Game, bot func(*client.View) Input, options ...Option) {
+	hosted := cli.Fixed(game, client.BotOf(bot))
+	for _, option := range options {
+		option.apply(&hosted)
+	}
+	cli.Main(hosted)
+}
+
+// Page serves a folder of files, with index.html in it, as the game's web page.
+// It panics if dir is not a valid path.
+func Page(files fs.FS, dir string) Option {
+	return Option{func(g *cli.Game) { g.Page = folder(files, dir) }}
+}
+
+// Wasm serves a browser client that was compiled beforehand, so that the server
+// needs neither Go nor the source. The folder holds game.wasm.gz and wasm_exec.js.
+// It panics if dir is not a valid path.
+func Wasm(files fs.FS, dir string) Option {
+	return Option{func(g *cli.Game) { g.Wasm = folder(files, dir) }}
+}
+
+func folder(files fs.FS, dir string) fs.FS {
+	sub, err := fs.Sub(files, dir)
+	if err != nil {
+		panic(fmt.Errorf("tickwire: %w", err))
+	}
+	return sub
 }
 
 // Serve hosts sessions of a game until ctx ends.

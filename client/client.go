@@ -65,8 +65,10 @@ type Stats struct {
 	Replays, Corrections uint64
 	// BytesIn and BytesOut include IP and UDP headers, and leave out the handshake.
 	BytesIn, BytesOut uint64
-	Tier              governor.Tier
-	RTT               time.Duration
+	// PacketsIn counts the server's packets, and PacketsLost the gaps in their numbers, which a late one fills.
+	PacketsIn, PacketsLost uint64
+	Tier                   governor.Tier
+	RTT                    time.Duration
 }
 
 // Client is one connection to a session. It is not safe for concurrent use.
@@ -79,6 +81,7 @@ type Client struct {
 	mirror    *replication.Mirror
 	predictor *predictor // nil if the game has nothing to predict
 	view      *View
+	debug     Debug
 
 	lanes     [stream.Lanes]stream.Receiver
 	mailbox   *events.Mailbox
@@ -151,6 +154,7 @@ func (c *Client) Stats() Stats {
 	stats.Tier = governor.Tier(c.seat.Tier)
 	if conn := c.dialer.Conn(); conn != nil {
 		stats.RTT = conn.RTT()
+		stats.PacketsIn, stats.PacketsLost = conn.Received()
 	}
 	return stats
 }
@@ -163,7 +167,7 @@ func (c *Client) Close(now time.Duration) { c.dialer.Close(now, c.config.Out) }
 func (c *Client) Update(now time.Duration) {
 	c.inputClock.dialed = cmp.Or(c.inputClock.dialed, now)
 	if c.now = now; c.Joined() && c.Err() == nil {
-		c.viewClock.update(now)
+		c.moveView(now)
 		c.view.stale = true
 		due, jumped := c.inputClock.due(now)
 		if jumped {

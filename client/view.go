@@ -46,7 +46,7 @@ func (v *View) World() *ecs.World {
 	}
 	v.timeline.draw(c.viewClock.frame(), v.eye)
 	if c.predictor != nil {
-		c.predictor.draw(w)
+		c.drawOwned(w)
 	}
 	if v.riders {
 		c.motion.Carry(w)

@@ -26,6 +26,7 @@ func Asset[T any](asset *T, policies ...Policy) Option {
 			return fmt.Errorf("asset %s takes no policy but ServerOnly", t)
 		case len(policies) == 0:
 			g.Agree("asset", t.Name(), contentHash(reflect.ValueOf(asset), map[visit]uint64{}))
+			g.sharedAssets = append(g.sharedAssets, asset)
 		}
 		g.assets[t] = asset
 		return nil
@@ -41,6 +42,9 @@ func AssetOf[T any](w *World) *T {
 	}
 	return asset
 }
+
+// SharedAssets returns a pointer to each asset that is not [ServerOnly]. The caller must not change them.
+func (g *Game) SharedAssets() []any { return g.sharedAssets }
 
 type visit struct {
 	address uintptr

@@ -23,6 +23,7 @@ type Game struct {
 	cluster              cluster
 	resources            []resource
 	assets               map[reflect.Type]any
+	sharedAssets         []any
 	systems              []System
 	onStart              []func(*World)
 	onJoin               []func(*World, *Seat)

@@ -1,3 +1,5 @@
+//go:build !js
+
 // Command tickwire serves, plays and measures the example games.
 package main
 
@@ -12,9 +14,11 @@ import (
 func main() { cli.Main(games...) }
 
 var games = []cli.Game{
-	cli.Fixed(arena.Game, client.BotOf(arena.Bot)),
+	{Name: "arena", Bot: client.BotOf(arena.Bot), Load: loadArena, LineOfSight: arena.LineOfSight, Page: arena.Page},
 	{Name: "crowd", Bot: client.BotOf(crowd.Bot), Load: loadCrowd, TakesTrace: true},
 }
+
+func loadArena(string, uint64) (*ecs.Game, error) { return arena.Game, nil }
 
 func loadCrowd(trace string, seed uint64) (*ecs.Game, error) {
 	if trace == "" {

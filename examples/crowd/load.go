@@ -1,3 +1,5 @@
+//go:build !js
+
 package crowd
 
 import (
@@ -72,6 +74,3 @@ func checkWhole(column string, value float64, most int) error {
 	}
 	return nil
 }
-
-// wrap brings an angle within half a turn of zero.
-func wrap(radians float64) float32 { return float32(math.Remainder(radians, 2*math.Pi)) }

@@ -1,6 +1,9 @@
 package crowd
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // The crowd skips the start of a match, and each copy of a track plays a different part of it.
 const (
@@ -44,3 +47,6 @@ func (t *track) at(frame int) Pose {
 func (t *track) add(frame int, pose Pose) {
 	t.frames, t.poses = append(t.frames, frame), append(t.poses, pose)
 }
+
+// wrap brings an angle within half a turn of zero.
+func wrap(radians float64) float32 { return float32(math.Remainder(radians, 2*math.Pi)) }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"log/slog"
 	"os"
 	"os/signal"
@@ -26,6 +27,12 @@ type Game struct {
 	// Load builds the game. trace is empty unless TakesTrace is set.
 	Load       func(trace string, seed uint64) (*ecs.Game, error)
 	TakesTrace bool
+	// LineOfSight, if set, is what --line-of-sight adds to the game. It must leave the schema alone.
+	LineOfSight ecs.Option
+	// Page is the game's web page; nil gives one that suits any game.
+	Page fs.FS
+	// Wasm is the browser client, as [wasm.Build] makes it; nil builds it from this program's source.
+	Wasm fs.FS
 }
 
 // Fixed returns a game that needs no loading.
@@ -62,8 +69,12 @@ func Run(ctx context.Context, name string, args []string, stdout, stderr io.Writ
 	for _, game := range games {
 		names = append(names, game.Name)
 	}
+	var unused []string
+	if !slices.ContainsFunc(games, func(g Game) bool { return g.LineOfSight != nil }) {
+		unused = append(unused, `\.LineOfSight$`)
+	}
 	exited := false
-	parser := kong.Must(new(commands),
+	parser := kong.Must(new(commands), kong.IgnoreFields(unused...),
 		kong.Name(name), kong.Description("An authoritative multiplayer game server."), kong.Writers(stdout, stderr),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Vars{"game": names[0], "games": strings.Join(names, ", ")},
@@ -96,14 +107,29 @@ type gameFlags struct {
 	Seed  uint64 `default:"1" help:"The seed of bots, links and generated movement."`
 }
 
-func (f gameFlags) load(e *env) (*ecs.Game, client.Bot, error) {
-	chosen := e.games[slices.IndexFunc(e.games, func(g Game) bool { return g.Name == f.Game })]
-	if f.Trace != "" && !chosen.TakesTrace {
-		return nil, client.Bot{}, fmt.Errorf("--trace: game %q plays no trace", f.Game)
+// hostFlags change how a server runs the game.
+type hostFlags struct {
+	LineOfSight bool `help:"Withhold from each player those whom walls hide."`
+}
+
+func (f gameFlags) chosen(e *env) Game {
+	return e.games[slices.IndexFunc(e.games, func(g Game) bool { return g.Name == f.Game })]
+}
+
+func (f gameFlags) load(e *env, host hostFlags) (*ecs.Game, error) {
+	chosen := f.chosen(e)
+	switch {
+	case f.Trace != "" && !chosen.TakesTrace:
+		return nil, fmt.Errorf("--trace: game %q plays no trace", f.Game)
+	case host.LineOfSight && chosen.LineOfSight == nil:
+		return nil, fmt.Errorf("--line-of-sight: game %q has no walls", f.Game)
 	}
 	game, err := chosen.Load(f.Trace, f.Seed)
-	if err != nil && f.Trace != "" {
+	switch {
+	case err != nil && f.Trace != "":
 		err = fmt.Errorf("--trace: %w", err)
+	case err == nil && host.LineOfSight:
+		game = game.With(chosen.LineOfSight)
 	}
-	return game, chosen.Bot, err
+	return game, err
 }

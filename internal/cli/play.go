@@ -33,9 +33,9 @@ func (f playFlags) Validate() error {
 	return nil
 }
 
-func (f playFlags) plan(e *env) (load.Plan, error) {
-	game, bot, err := f.load(e)
-	return load.Plan{Game: game, Bot: bot, Players: f.Players, Duration: f.Duration, Link: f.Link, Seed: f.Seed}, err
+func (f playFlags) plan(e *env, host hostFlags) (load.Plan, error) {
+	game, err := f.load(e, host)
+	return load.Plan{Game: game, Bot: f.chosen(e).Bot, Players: f.Players, Duration: f.Duration, Link: f.Link, Seed: f.Seed}, err
 }
 
 type botsCommand struct {
@@ -52,7 +52,7 @@ func (c *botsCommand) Validate() error {
 }
 
 func (c *botsCommand) Run(e *env) error {
-	plan, err := c.plan(e)
+	plan, err := c.plan(e, hostFlags{})
 	if err != nil {
 		return err
 	}
@@ -63,10 +63,13 @@ func (c *botsCommand) Run(e *env) error {
 	return e.print(report, c.JSON, err)
 }
 
-type benchCommand struct{ playFlags }
+type benchCommand struct {
+	playFlags
+	hostFlags
+}
 
 func (c *benchCommand) Run(e *env) error {
-	plan, err := c.plan(e)
+	plan, err := c.plan(e, c.hostFlags)
 	if err != nil {
 		return err
 	}

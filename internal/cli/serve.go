@@ -16,9 +16,9 @@ import (
 
 // serverFlags go over the configuration file.
 type serverFlags struct {
-	HTTP   string `name:"http" placeholder:"ADDR" help:"The address for joins and /healthz (default: 127.0.0.1:8080; in demo, a free port)."`
+	HTTP   string `name:"http" placeholder:"ADDR" help:"The address for the page, joins and /healthz (default: 127.0.0.1:8080; in demo, a free port)."`
 	UDP    string `name:"udp" placeholder:"ADDR" help:"The address for play (default: 127.0.0.1:7777; in demo, a free port)."`
-	Admin  string `placeholder:"ADDR" help:"The address for /metrics (default: 127.0.0.1:9090; in demo, a free port)."`
+	Admin  string `placeholder:"ADDR" help:"The address for the inspector and /metrics (default: 127.0.0.1:9090; in demo, a free port)."`
 	Data   string `placeholder:"DIR" help:"The directory for what the server stores."`
 	Config string `placeholder:"FILE" help:"A TOML configuration file."`
 }
@@ -37,11 +37,12 @@ func (f serverFlags) config(e *env, fallback string) (c server.Config, err error
 
 type serveCommand struct {
 	gameFlags
+	hostFlags
 	serverFlags
 }
 
 func (c *serveCommand) Run(e *env) error {
-	game, _, err := c.load(e)
+	game, err := c.load(e, c.hostFlags)
 	if err != nil {
 		return err
 	}
@@ -49,6 +50,7 @@ func (c *serveCommand) Run(e *env) error {
 	if err != nil {
 		return err
 	}
+	config.Site = e.site(c.chosen(e), nil)
 	srv, err := server.Listen(game, config)
 	if err != nil {
 		return err
@@ -61,6 +63,7 @@ func (c *serveCommand) Run(e *env) error {
 
 type demoCommand struct {
 	gameFlags
+	hostFlags
 	serverFlags
 	Duration time.Duration `placeholder:"D" help:"Stop after this long (default: at Ctrl-C)."`
 	Link     link.Spec     `placeholder:"L" help:"The bots' simulated link, such as rtt=60ms,loss=1%."`
@@ -75,7 +78,7 @@ func (c *demoCommand) Validate() error {
 }
 
 func (c *demoCommand) Run(e *env) error {
-	game, bot, err := c.load(e)
+	game, err := c.load(e, c.hostFlags)
 	if err != nil {
 		return err
 	}
@@ -86,13 +89,21 @@ func (c *demoCommand) Run(e *env) error {
 	if config.Seats == 1 {
 		return errors.New("seats is 1; a demo needs one for you and one for a bot")
 	}
+	bar := e.buildBar()
+	config.Site = e.site(c.chosen(e), bar.show)
+	_, unplayable := config.Site.Wasm()
+	bar.clear()
 	srv, err := server.Listen(game, config)
 	if err != nil {
 		return err
 	}
-	plan := load.Plan{Game: game, Bot: bot, Players: srv.Seats() - 1, Duration: c.Duration, Link: c.Link, Seed: c.Seed}
-	_, _ = fmt.Fprintf(e.stdout, "%d bots are playing %s over encrypted UDP. Ctrl-C stops them.\n  Last seat: POST %s/join\n  Metrics:   %s/metrics\n",
-		plan.Players, game.Name(), srv.URL(), srv.AdminURL())
+	plan := load.Plan{Game: game, Bot: c.chosen(e).Bot, Players: srv.Seats() - 1, Duration: c.Duration, Link: c.Link, Seed: c.Seed}
+	play := srv.URL() + "/"
+	if unplayable != nil {
+		play = "not in a browser; the warning above says why"
+	}
+	_, _ = fmt.Fprintf(e.stdout, "%d bots are playing %s over encrypted UDP. Ctrl-C stops them.\n  Play:      %s\n  Inspector: %s/\n",
+		plan.Players, game.Name(), play, srv.AdminURL())
 	var report load.Report
 	err = e.serve(srv, func(ctx context.Context) (err error) {
 		report, err = load.Bots(ctx, srv.URL(), plan, nil)

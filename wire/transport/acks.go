@@ -21,6 +21,7 @@ const (
 // inbox records which of the peer's packets arrived. Bit i stands for packet newest-i.
 type inbox struct {
 	newest   uint64
+	count    uint64
 	seen     uint64
 	accepted uint64
 	arrived  time.Duration // when newest did
@@ -48,6 +49,7 @@ func (in *inbox) record(now time.Duration, seq uint64, wide bool) {
 		in.newest, in.arrived, in.wide = seq, now, wide
 	}
 	in.seen |= 1 << (in.newest - seq)
+	in.count++
 }
 
 func (in *inbox) accept(seq uint64) { in.accepted |= in.seen & (1 << (in.newest - seq)) }

@@ -70,6 +70,11 @@ func (c *Conn) Send(now time.Duration, payload []byte, out Sender) (seq uint64, 
 // are 64 or more behind the newest, are ignored.
 func (c *Conn) Acknowledge(seq uint64) { c.inbox.accept(seq) }
 
+// Received returns how many of the peer's packets have arrived, and how many numbers below the newest have not.
+func (c *Conn) Received() (arrived, missing uint64) {
+	return c.inbox.count, c.inbox.newest - c.inbox.count
+}
+
 // NewestAcked returns the highest of our numbers that the peer has acknowledged, or zero.
 func (c *Conn) NewestAcked() uint64 { return c.outbox.newestAcked }
 

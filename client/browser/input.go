@@ -1,0 +1,75 @@
+package browser
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+
+	"github.com/tickwire/tickwire/wire"
+)
+
+// InputField describes one scalar of the game's input.
+type InputField struct {
+	Name  string `json:"name"`
+	Kind  string `json:"kind"`
+	Pulse bool   `json:"pulse"`
+}
+
+// InputFields lists what [Player.SetInput] takes.
+func (p *Player) InputFields() (fields []InputField) {
+	for leaf, field := range scalars(p.game.Input()) {
+		fields = append(fields, InputField{leaf.Path, leaf.Kind.String(), field.Pulse})
+	}
+	return fields
+}
+
+// SetInput sets one scalar of the input by its path, such as "Move.X". A bool is
+// true unless zero. A pulse that is set fires once, whatever it is set to before then.
+func (p *Player) SetInput(path string, number float64) error {
+	for leaf, field := range scalars(p.game.Input()) {
+		if leaf.Path != path {
+			continue
+		}
+		if leaf.Kind == reflect.Bool && number != 0 {
+			number = 1
+		}
+		if !holds(leaf.Scalar, number) {
+			return fmt.Errorf("input field %s is of type %s, which cannot hold %v", path, leaf.Kind, number)
+		}
+		if number != 0 || !field.Pulse {
+			leaf.SetNumber(p.input, number)
+		}
+		return nil
+	}
+	return fmt.Errorf("the input of game %q has no field %q", p.game.Name(), path)
+}
+
+func holds(s wire.Scalar, number float64) bool {
+	if s.IsFloat() {
+		return !math.IsNaN(number - number)
+	}
+	var trial [8]byte
+	s.Offset = 0
+	s.SetNumber(trial[:], number)
+	return s.Number(trial[:]) == number
+}
+
+// Release lets go of every control but angles and what is tagged keep, as the server does in an outage.
+func (p *Player) Release() {
+	for leaf, field := range scalars(p.game.Input()) {
+		if !field.Keep && !field.IsQuaternion() {
+			leaf.SetRaw(p.input, 0)
+		}
+	}
+}
+
+func (p *Player) handInput() {
+	if p.input != nil && p.client.Joined() {
+		p.client.SetInputAny(p.input)
+	}
+	for leaf, field := range scalars(p.game.Input()) {
+		if field.Pulse {
+			leaf.SetRaw(p.input, 0)
+		}
+	}
+}

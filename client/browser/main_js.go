@@ -1,0 +1,145 @@
+package browser
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"syscall/js"
+	"time"
+
+	"github.com/tickwire/tickwire/client"
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/netio/link"
+	"github.com/tickwire/tickwire/wire/transport"
+)
+
+// Main offers a player to tickwire.js, in the game that it names, and returns once that player has closed.
+func Main(games ...*ecs.Game) {
+	s := &shell{host: js.Global().Get("tickwireHost"), closed: make(chan struct{})}
+	name := s.host.Get("game").String()
+	chosen := slices.IndexFunc(games, func(game *ecs.Game) bool { return game.Name() == name })
+	if chosen < 0 {
+		s.report(fmt.Errorf("game.wasm does not hold the server's game, %q", name))
+		return
+	}
+	s.datagram = s.host.Get("datagram")
+	performance := js.Global().Get("performance")
+	device := client.MeasureDevice(func() time.Duration { return millis(performance.Call("now")) })
+	s.Player = NewPlayer(games[chosen], device, func(datagram []byte) {
+		s.host.Call("write", js.CopyBytesToJS(s.datagram, datagram))
+	})
+	calls := map[string]any{}
+	for name, call := range s.calls() {
+		calls[name] = js.FuncOf(func(_ js.Value, args []js.Value) any { return call(args) })
+	}
+	s.host.Call("ready", calls)
+	<-s.closed
+}
+
+// shell turns JavaScript's calls into a player's.
+type shell struct {
+	*Player
+	host     js.Value
+	datagram js.Value // through which each passes, in either direction
+	incoming [transport.MaxDatagram]byte
+	told     Status
+	closed   chan struct{}
+}
+
+func millis(v js.Value) time.Duration { return time.Duration(v.Float() * float64(time.Millisecond)) }
+
+func (s *shell) calls() map[string]func([]js.Value) any {
+	return map[string]func([]js.Value) any{
+		"connect": func(args []js.Value) any {
+			var token transport.Token
+			err := token.UnmarshalText([]byte(args[1].String()))
+			s.Connect(millis(args[0]), token)
+			s.told = Connecting
+			return s.report(err)
+		},
+		"close": func(args []js.Value) any {
+			s.Close(millis(args[0]))
+			close(s.closed)
+			return nil
+		},
+		"receive": func(args []js.Value) any {
+			size := js.CopyBytesToGo(s.incoming[:args[1].Int()], s.datagram)
+			s.Receive(millis(args[0]), s.incoming[:size])
+			return s.tell()
+		},
+		"poll": func(args []js.Value) any {
+			s.Poll(millis(args[0]))
+			return s.tell()
+		},
+		"frame": func(args []js.Value) any {
+			s.hand(s.Frame(millis(args[0])))
+			return s.tell()
+		},
+		"latest": func([]js.Value) any {
+			s.hand(s.Latest())
+			return nil
+		},
+		"watch": func(args []js.Value) any {
+			s.Watch(args[0].String())
+			return s.tell()
+		},
+		"release": func([]js.Value) any {
+			s.Release()
+			return nil
+		},
+		"setLink": func(args []js.Value) any {
+			s.SetLink(link.Spec{RTT: millis(args[0]), Jitter: millis(args[1]), Loss: args[2].Float()})
+			return nil
+		},
+		"setDebug": func(args []js.Value) any {
+			s.SetDebug(client.Debug{NoPrediction: !args[0].Truthy(), NoInterpolation: !args[1].Truthy()})
+			return nil
+		},
+		"setInput":    func(args []js.Value) any { return s.report(s.SetInput(args[0].String(), args[1].Float())) },
+		"subscribe":   func(args []js.Value) any { return s.report(s.Subscribe(args[0].String())) },
+		"send":        func(args []js.Value) any { return s.report(s.Send(args[0].String(), []byte(args[1].String()))) },
+		"asset":       func(args []js.Value) any { return s.encode(s.Asset(args[0].String())) },
+		"columns":     func([]js.Value) any { return s.encode(s.Columns(), nil) },
+		"inputFields": func([]js.Value) any { return s.encode(s.InputFields(), nil) },
+		"stats":       func([]js.Value) any { return s.encode(s.Stats(), nil) },
+	}
+}
+
+// report has the call throw once it has returned, since an exception must not unwind Go's stack.
+func (s *shell) report(err error) any {
+	if err != nil {
+		s.host.Set("failure", err.Error())
+	}
+	return nil
+}
+
+func (s *shell) encode(value any, err error) any {
+	if err != nil {
+		return s.report(err)
+	}
+	text, err := json.Marshal(value)
+	s.report(err)
+	return string(text)
+}
+
+// hand copies a frame out. A view of wasm memory would go empty whenever that memory grew.
+func (s *shell) hand(block []byte) {
+	if block != nil {
+		js.CopyBytesToJS(s.host.Call("block", len(block)), block)
+	}
+}
+
+// tell returns the news and the status as JSON, or nil if both are old.
+func (s *shell) tell() any {
+	status, why := s.Status()
+	news, fresh := s.TakeNews()
+	if !fresh && status == s.told {
+		return nil
+	}
+	s.told = status
+	return s.encode(struct {
+		News
+		Status Status `json:"status"`
+		Reason string `json:"reason"`
+	}{news, status, fmt.Sprint(why)}, nil)
+}

@@ -1,0 +1,183 @@
+// Package browser is the client as a web page runs it, for any game.
+//
+// A [Player] is portable Go, and like the client it does no I/O and reads no
+// clock. Under GOOS=js, Main hands it to tickwire.js, which owns fetch and the
+// sockets. docs/browser.md describes the JavaScript side.
+package browser
+
+import (
+	"errors"
+	"net/netip"
+	"time"
+
+	"github.com/tickwire/tickwire/client"
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/netio/link"
+	"github.com/tickwire/tickwire/wire/transport"
+)
+
+const (
+	// Once the page has drawn nothing for idleAfter, arrivals and timers run the client in place of frames.
+	idleAfter = 50 * time.Millisecond
+	// After maxSilence a connection is given up. A stall of the page's own counts
+	// for at most maxStall, since what arrived meanwhile has yet to be handed in.
+	maxSilence = 2 * time.Second
+	maxStall   = 250 * time.Millisecond
+)
+
+// Status is the state of a player's newest connection.
+type Status uint8
+
+// The statuses, which tickwire.js knows by number.
+const (
+	Connecting Status = iota
+	Playing
+	// Lost is an end after which joining again may work.
+	Lost
+	// Refused is an end after which it would not, or should not be tried.
+	Refused
+)
+
+// Player is one person's place in a game, through any number of connections.
+// Its input, subscriptions and settings carry over from each to the next.
+type Player struct {
+	game   *ecs.Game
+	write  func(datagram []byte)
+	client *client.Client
+	device float64
+	debug  client.Debug
+
+	spec     link.Spec
+	up, down *link.Pipe
+	buffer   [transport.MaxDatagram]byte
+
+	now, drawn, silence time.Duration
+
+	input []byte
+	sheet sheet
+	news  news
+	meter meter
+}
+
+// NewPlayer returns a player with no connection, whose datagrams go to write. device is as in [client.Config].
+func NewPlayer(game *ecs.Game, device float64, write func(datagram []byte)) *Player {
+	p := &Player{game: game, write: write, device: device, sheet: newSheet(game), news: newNews()}
+	if component := game.Input(); component != nil {
+		p.input = make([]byte, component.Plan.Size)
+	}
+	p.dial(transport.Token{})
+	return p
+}
+
+// Connect starts a new connection. It drops the old one without a goodbye, which would give up the seat.
+func (p *Player) Connect(now time.Duration, token transport.Token) {
+	p.meter.carry(p.client.Stats())
+	p.now = now
+	p.dial(token)
+}
+
+func (p *Player) dial(token transport.Token) {
+	p.up, p.down = link.NewPipe(p.spec, uint64(p.now)), link.NewPipe(p.spec, ^uint64(p.now))
+	p.client, p.silence = client.New(client.Config{Game: p.game, Token: token, Out: (*uplink)(p), Device: p.device}), 0
+	p.client.SetDebug(p.debug)
+	p.news.attach(p.game, p.client)
+}
+
+// Close gives up the seat.
+func (p *Player) Close(now time.Duration) {
+	p.client.Close(now)
+	p.flush(now + time.Hour) // no simulated delay may hold back the goodbye
+}
+
+// Status returns the state of the connection, and why it has ended if it has.
+func (p *Player) Status() (Status, error) {
+	err := p.client.Err()
+	switch reason, _ := errors.AsType[transport.Reason](err); reason {
+	case transport.Open:
+	case transport.WrongVersion, transport.WrongSchema, transport.Left, transport.Replaced,
+		transport.Kicked, transport.ProtocolViolation, transport.Flooding:
+		return Refused, err
+	default:
+		return Lost, err
+	}
+	switch {
+	case !p.client.Joined():
+		return Connecting, nil
+	case p.silence >= maxSilence:
+		return Lost, transport.TimedOut
+	}
+	return Playing, nil
+}
+
+// Receive takes a datagram from the socket, and polls.
+func (p *Player) Receive(now time.Duration, datagram []byte) {
+	p.down.Send(now, datagram)
+	p.Poll(now)
+}
+
+// Poll sends what the simulated link has let through, and runs the client if the page has stopped drawing.
+func (p *Player) Poll(now time.Duration) {
+	if now-p.drawn >= idleAfter {
+		p.step(now)
+	}
+	p.flush(now)
+}
+
+// Frame runs the client and returns what to draw, laid out as [Player.Columns]
+// says. It is nil while there is nothing new to draw, and valid until the next call.
+func (p *Player) Frame(now time.Duration) []byte {
+	p.drawn = now
+	p.step(now)
+	p.flush(now)
+	if !p.client.Joined() {
+		return nil
+	}
+	return p.sheet.fill(p.client.View(), p.client.View().World())
+}
+
+// Latest is [Player.Frame] for the newest snapshot as it came. It does not run the client.
+func (p *Player) Latest() []byte {
+	if !p.client.Joined() {
+		return nil
+	}
+	return p.sheet.fill(p.client.View(), p.client.View().Latest())
+}
+
+func (p *Player) step(now time.Duration) {
+	p.silence += min(now-p.now, maxStall)
+	p.now = now
+	p.handInput() // first, so that a shot is judged by the frame that was on the screen
+	for datagram, arrived, ok := p.down.Receive(now); ok; datagram, arrived, ok = p.down.Receive(now) {
+		p.client.Receive(arrived, datagram)
+		p.silence = 0
+	}
+	p.client.Update(now)
+	p.meter.sample(now, p.client.Stats())
+	p.news.look(p.client)
+}
+
+func (p *Player) flush(now time.Duration) {
+	for datagram, _, ok := p.up.Receive(now); ok; datagram, _, ok = p.up.Receive(now) {
+		p.write(datagram)
+	}
+}
+
+// SetLink adds simulated delay and loss to the real path.
+func (p *Player) SetLink(spec link.Spec) {
+	p.spec = spec
+	p.up.SetSpec(spec)
+	p.down.SetSpec(spec)
+}
+
+// SetDebug is [client.Client.SetDebug].
+func (p *Player) SetDebug(debug client.Debug) {
+	p.debug = debug
+	p.client.SetDebug(debug)
+}
+
+// uplink is a Player as its client's sender.
+type uplink Player
+
+func (u *uplink) Buffer() []byte { return u.buffer[:0] }
+
+func (u *uplink) Send(_ netip.AddrPort, datagram []byte) { u.up.Send(u.now, datagram) }

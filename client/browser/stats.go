@@ -1,0 +1,53 @@
+package browser
+
+import (
+	"math"
+	"time"
+
+	"github.com/tickwire/tickwire/client"
+)
+
+// lossMemory is the time in which a packet's weight in [Stats.Loss] falls to a third.
+const lossMemory = 2 * time.Second
+
+// Stats describes the link. Its counts run on through all of a player's connections.
+type Stats struct {
+	RTTMillis float64 `json:"rttMs"`
+	// Loss is the share of the server's recent packets that did not arrive.
+	Loss        float64 `json:"loss"`
+	BytesIn     uint64  `json:"bytesIn"`
+	BytesOut    uint64  `json:"bytesOut"`
+	Corrections uint64  `json:"corrections"`
+	Desyncs     uint64  `json:"desyncs"`
+	Tier        string  `json:"tier"`
+}
+
+type meter struct {
+	earlier       Stats // of the connections that have ended
+	last          client.Stats
+	at            time.Duration
+	arrived, lost float64 // fading counts of packets
+}
+
+func (m *meter) sample(now time.Duration, stats client.Stats) {
+	if stats.PacketsIn == m.last.PacketsIn {
+		return
+	}
+	fade := math.Exp(-float64(now-m.at) / float64(lossMemory))
+	m.arrived = m.arrived*fade + float64(stats.PacketsIn-m.last.PacketsIn)
+	m.lost = max(m.lost*fade+float64(stats.PacketsLost)-float64(m.last.PacketsLost), 0)
+	m.last, m.at = stats, now
+}
+
+func (m *meter) carry(ended client.Stats) { *m = meter{earlier: m.with(ended)} }
+
+func (m *meter) with(current client.Stats) Stats {
+	return Stats{
+		RTTMillis: current.RTT.Seconds() * 1000, Loss: m.lost / max(m.arrived+m.lost, 1), Tier: current.Tier.String(),
+		BytesIn: m.earlier.BytesIn + current.BytesIn, BytesOut: m.earlier.BytesOut + current.BytesOut,
+		Corrections: m.earlier.Corrections + current.Corrections, Desyncs: m.earlier.Desyncs + current.Desyncs,
+	}
+}
+
+// Stats returns the figures so far.
+func (p *Player) Stats() Stats { return p.meter.with(p.client.Stats()) }

@@ -1,0 +1,401 @@
+// Tickwire's browser client, for any game. docs/browser.md is the guide.
+
+import { Engine, request } from "./tickwire/engine.js";
+import { Frame } from "./tickwire/frame.js";
+import { openers } from "./tickwire/sockets.js";
+
+export { Frame };
+
+/** @typedef {"connecting" | "playing" | "reconnecting" | "closed"} State */
+/** @typedef {"webtransport" | "websocket"} Transport */
+/** @typedef {ReturnType<typeof JSON.parse>} Data A Go struct's exported fields, as encoding/json gives them. */
+/** @typedef {{ name: string, kind: string, pulse: boolean }} InputField `kind` is Go's, such as "int8". */
+/** @typedef {{ name: string, value?: Data, changed?: string[] }} Notice */
+
+/**
+ * @typedef {object} Options
+ * @property {string} playerId
+ * @property {Transport | "auto"} [transport] "auto", the default, falls back from WebTransport to WebSocket
+ * @property {(share: number) => void} [onProgress] how much of game.wasm has loaded, from 0 to 1
+ */
+
+/**
+ * @typedef {object} Stats The counts run on through reconnections.
+ * @property {number} rttMs
+ * @property {number} loss the share of the server's recent packets that did not arrive
+ * @property {number} bytesIn
+ * @property {number} bytesOut
+ * @property {number} corrections
+ * @property {number} desyncs
+ * @property {"good" | "strained" | "poor"} tier
+ */
+
+/** As in player.go. */
+const Status = { connecting: 0, playing: 1, lost: 2, refused: 3 };
+const pollMs = 8;
+const patienceMs = { withFallback: 3000, last: 10_000 };
+const backoffMs = { first: 250, most: 8000 };
+
+/** An end after which joining again is of no use. */
+class Refusal extends Error {}
+
+/** @param {number} ms */
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/**
+ * Loads the server's game and takes a seat in it. It resolves once the first snapshot has come.
+ * @param {Options} options
+ */
+export function join(options) {
+  return Game.join(options);
+}
+
+/** A seat in a game. Make one with {@link join}. */
+export class Game {
+  /** @type {State} */
+  state = "connecting";
+  /**
+   * Why the game is reconnecting, or has closed by itself.
+   * @type {Error | undefined}
+   */
+  error;
+  /** @type {Transport} */
+  transport = "webtransport";
+
+  #engine = new Engine();
+  #playerId = "";
+  /** @type {Transport[]} */
+  #transports = [];
+  /** @type {import("./tickwire/sockets.js").Socket | undefined} */
+  #socket;
+  /** @type {(status: number, reason: string) => void} */
+  #onStatus = () => {};
+  #closing = new AbortController();
+  /** @type {import("./tickwire/frame.js").Column[]} */
+  #columns = [];
+  #frame = new Frame();
+  #latest = new Frame();
+  #link = { delayMs: 0, jitterMs: 0, loss: 0 };
+  #debug = { prediction: true, interpolation: true };
+  /** @type {Stats} */
+  #stats = { rttMs: 0, loss: 0, bytesIn: 0, bytesOut: 0, corrections: 0, desyncs: 0, tier: "good" };
+  /** @type {Map<string, Data>} */
+  #replicas = new Map();
+  /** @type {Map<string, Set<Function>>} */
+  #callbacks = new Map();
+
+  /** @param {Options} options */
+  static async join({ playerId, transport = "auto", onProgress = () => {} }) {
+    if (transport !== "auto" && !Object.hasOwn(openers, transport)) {
+      throw new RangeError(`transport is "${transport}"; it must be "auto", "webtransport" or "websocket"`);
+    }
+    const game = new Game();
+    game.#playerId = playerId;
+    game.#transports = transport === "auto" ? ["webtransport", "websocket"] : [transport];
+    try {
+      await game.#start(onProgress);
+      game.#stay(await game.#connect());
+    } catch (error) {
+      game.close();
+      throw error;
+    }
+    return game;
+  }
+
+  /** The name given to ecs.Define. */
+  get name() {
+    return this.#engine.game;
+  }
+
+  /**
+   * Runs the client and returns what to draw: the player's own entities predicted, and others interpolated.
+   * Call it once in each animation frame. While reconnecting, it returns the last that there was.
+   */
+  frame() {
+    const call = () => this.#engine.call("frame", performance.now());
+    this.#take(Frame.fill(this.#frame, this.#engine, this.#columns, call));
+    return this.#frame;
+  }
+
+  /** Returns the server's newest positions, neither predicted nor interpolated. */
+  latest() {
+    Frame.fill(this.#latest, this.#engine, this.#columns, () => this.#engine.call("latest"));
+    return this.#latest;
+  }
+
+  /**
+   * Sets fields of the input by their Go names. Others keep their values, and a pulse fires once.
+   * @param {Record<string, number | boolean>} fields
+   */
+  setInput(fields) {
+    for (const name in fields) this.#engine.call("setInput", name, Number(fields[name]));
+  }
+
+  /**
+   * Lists what {@link setInput} takes.
+   * @returns {InputField[]}
+   */
+  inputFields() {
+    return this.#engine.call("inputFields") ?? [];
+  }
+
+  /**
+   * Handles the server's events of a Go type. It returns a function that stops that.
+   * @param {string} name
+   * @param {(event: Data) => void} handle
+   */
+  on(name, handle) {
+    this.#engine.call("subscribe", String(name));
+    return this.#add(`event ${name}`, handle);
+  }
+
+  /**
+   * Sends an event of a Go type. It throws if there is no connection, or if the server would refuse the event.
+   * @param {string} name
+   * @param {object} [event]
+   */
+  send(name, event = {}) {
+    if (this.state !== "playing") throw new Error(`the game is ${this.state}`);
+    this.#engine.call("send", String(name), JSON.stringify(event));
+  }
+
+  /**
+   * Follows a replica, starting at once if it is here. It returns a function that stops that.
+   * @param {string} name
+   * @param {(value: Data, changedFields: string[]) => void} listener gets undefined once the replica is removed
+   */
+  listen(name, listener) {
+    const value = this.replica(name);
+    if (value !== undefined) listener(value, Object.keys(value));
+    return this.#add(`replica ${name}`, listener);
+  }
+
+  /**
+   * Returns a replica's value, or undefined if the client has none of that name.
+   * @param {string} name
+   */
+  replica(name) {
+    if (!this.#replicas.has(name)) {
+      this.#replicas.set(name, undefined);
+      this.#take(this.#engine.call("watch", String(name)));
+    }
+    return this.#replicas.get(name);
+  }
+
+  /**
+   * Returns a copy of the shared asset of a Go type.
+   * @param {string} name
+   */
+  asset(name) {
+    return this.#engine.call("asset", String(name));
+  }
+
+  /** @returns {Stats} */
+  stats() {
+    this.#stats = this.#engine.call("stats") ?? this.#stats;
+    return this.#stats;
+  }
+
+  /**
+   * Makes the link worse: delayMs is added to the round trip, and the others apply in each direction.
+   * @param {{ delayMs?: number, jitterMs?: number, loss?: number }} changes
+   */
+  setLink(changes) {
+    const link = { ...this.#link, ...changes };
+    for (const [name, most] of Object.entries({ delayMs: 10_000, jitterMs: 10_000, loss: 1 })) {
+      const value = Reflect.get(link, name);
+      if (!(Number.isFinite(value) && value >= 0 && value <= most)) {
+        throw new RangeError(`${name} is ${value}; it must be a number from 0 to ${most}`);
+      }
+    }
+    this.#link = link;
+    this.#engine.call("setLink", link.delayMs, link.jitterMs, link.loss);
+  }
+
+  /**
+   * Turns prediction or interpolation off, to show what each does.
+   * @param {{ prediction?: boolean, interpolation?: boolean }} changes
+   */
+  setDebug(changes) {
+    const { prediction, interpolation } = Object.assign(this.#debug, changes);
+    this.#engine.call("setDebug", prediction, interpolation);
+  }
+
+  /**
+   * Follows changes of state. It returns a function that stops that.
+   * @param {(state: State) => void} listener
+   */
+  onState(listener) {
+    return this.#add("state", listener);
+  }
+
+  /** Gives up the seat. */
+  close() {
+    this.#end(undefined);
+  }
+
+  /** @param {(share: number) => void} onProgress */
+  async #start(onProgress) {
+    const engine = this.#engine;
+    await engine.start(onProgress, () => this.#end(new Error("game.wasm has stopped; the console says why")));
+    this.#columns = engine.call("columns");
+    engine.onDatagram = (datagram) => this.#socket?.send(datagram);
+
+    // Frames run the client while there are any. In a hidden tab this timer is throttled too, and arrivals do.
+    const timer = setInterval(() => this.#take(engine.call("poll", performance.now())), pollMs);
+    const { signal } = this.#closing;
+    signal.addEventListener("abort", () => clearInterval(timer));
+    const release = () => document.hidden && engine.call("release");
+    document.addEventListener("visibilitychange", release, { signal });
+  }
+
+  /**
+   * Joins again whenever the connection is lost.
+   * @param {{ ended: Promise<Error> }} connection
+   */
+  async #stay({ ended }) {
+    const { signal } = this.#closing;
+    let failure = await ended;
+    for (let pause = 0; !signal.aborted && !(failure instanceof Refusal); ) {
+      this.#enter("reconnecting", failure);
+      await sleep(pause * (0.5 + Math.random() / 2)); // so that a server's players do not all return at once
+      try {
+        const connection = await this.#connect();
+        failure = await connection.ended;
+        pause = 0;
+      } catch (error) {
+        failure = /** @type {Error} */ (error);
+        pause = Math.min(2 * pause || backoffMs.first, backoffMs.most);
+      }
+    }
+    this.#end(failure);
+  }
+
+  /** Tries each transport in turn, each with a token of its own. */
+  async #connect() {
+    const failures = [];
+    for (const transport of this.#transports) {
+      const patience = transport === this.#transports.at(-1) ? patienceMs.last : patienceMs.withFallback;
+      const response = await request("join", {
+        method: "POST",
+        headers: { "Content-Type": "application/json" },
+        body: JSON.stringify({ experienceId: this.#engine.game, playerId: this.#playerId }),
+        signal: AbortSignal.any([this.#closing.signal, AbortSignal.timeout(patienceMs.last)]),
+      });
+      try {
+        return await this.#dial(transport, await response.json(), patience);
+      } catch (error) {
+        if (error instanceof Refusal) throw error;
+        failures.push(`${transport}: ${/** @type {Error} */ (error).message}`);
+      }
+    }
+    throw new Error(failures.join("; "));
+  }
+
+  /**
+   * Opens a socket and waits for the first snapshot through it.
+   * @param {Transport} transport
+   * @param {import("./tickwire/sockets.js").JoinReply} reply
+   * @param {number} patience how long the socket may take to open, in milliseconds
+   */
+  async #dial(transport, reply, patience) {
+    const engine = this.#engine;
+    this.#closing.signal.throwIfAborted();
+    const socket = openers[transport](reply, (datagram) => {
+      if (this.#socket !== socket || datagram.length > engine.datagram.length) return;
+      engine.datagram.set(datagram);
+      this.#take(engine.call("receive", performance.now(), datagram.length));
+    });
+    /** @type {Error | undefined} */
+    let failure = await Promise.race([
+      socket.opened.then(() => this.#closing.signal.reason),
+      socket.ended,
+      sleep(patience).then(() => new Error("the server did not answer")),
+    ]);
+    if (failure) {
+      socket.close();
+      throw failure;
+    }
+
+    let onPlaying = () => {};
+    const playing = new Promise((resolve) => {
+      onPlaying = () => resolve(undefined);
+    });
+    /** @type {Promise<Error>} */
+    const ended = new Promise((resolve) => {
+      this.#onStatus = (status, reason) => {
+        if (status === Status.playing) onPlaying();
+        if (status === Status.lost) resolve(new Error(reason));
+        if (status === Status.refused) resolve(new Refusal(reason));
+      };
+      // The server's last word, such as a kick, may still be in the simulated link.
+      socket.ended.then((error) => sleep(100 + this.#link.delayMs + this.#link.jitterMs).then(() => resolve(error)));
+    }).finally(() => {
+      this.#socket = undefined;
+      socket.close();
+    });
+    this.#socket = socket;
+    engine.call("connect", performance.now(), String(reply.joinToken));
+    failure = await Promise.race([playing, ended]);
+    if (failure) throw failure;
+    this.transport = transport;
+    this.#enter("playing", undefined);
+    return { ended };
+  }
+
+  /** @param {Error | undefined} error */
+  #end(error) {
+    if (this.state === "closed") return;
+    this.#closing.abort();
+    this.stats();
+    this.#engine.stop();
+    this.#onStatus(Status.refused, "closed");
+    this.#enter("closed", error);
+  }
+
+  /**
+   * @param {State} state
+   * @param {Error | undefined} error
+   */
+  #enter(state, error) {
+    if (this.state === "closed") return;
+    const changed = state !== this.state;
+    this.state = state;
+    this.error = error;
+    if (changed) this.#announce("state", state);
+  }
+
+  /** @param {{ status: number, reason: string, replicas?: Notice[], events?: Notice[] } | undefined} news */
+  #take(news) {
+    if (!news) return;
+    const { status, reason, replicas = [], events = [] } = news;
+    for (const { name, value } of replicas) this.#replicas.set(name, value);
+    for (const { name, value, changed = [] } of replicas) this.#announce(`replica ${name}`, value, changed);
+    for (const { name, value } of events) this.#announce(`event ${name}`, value);
+    this.#onStatus(status, reason);
+  }
+
+  /**
+   * @param {string} topic
+   * @param {Function} callback
+   */
+  #add(topic, callback) {
+    const callbacks = this.#callbacks.get(topic) ?? new Set();
+    this.#callbacks.set(topic, callbacks.add(callback));
+    return () => void callbacks.delete(callback);
+  }
+
+  /**
+   * @param {string} topic
+   * @param {unknown[]} args
+   */
+  #announce(topic, ...args) {
+    for (const callback of [...(this.#callbacks.get(topic) ?? [])]) {
+      try {
+        callback(...args);
+      } catch (error) {
+        reportError(error); // a bug in one callback must not cost the others their news
+      }
+    }
+  }
+}

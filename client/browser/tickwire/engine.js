@@ -1,0 +1,93 @@
+// Loads game.wasm and calls into it. main_js.go is the other side.
+
+/** No sealed packet is longer. */
+const maxDatagram = 1500;
+
+/**
+ * @param {string} path
+ * @param {RequestInit} [init]
+ */
+export async function request(path, init) {
+  const response = await fetch(new URL(`../${path}`, import.meta.url), init);
+  if (!response.ok) {
+    const refusal = await response.json().catch(() => ({ error: response.statusText }));
+    throw new Error(`/${path} answered ${response.status}: ${refusal.error}`);
+  }
+  return response;
+}
+
+/** @param {(share: number) => void} onProgress */
+async function compile(onProgress) {
+  const response = await request("game.wasm");
+  const size = Number(response.headers.get("Tickwire-Size"));
+  let loaded = 0;
+  const counter = new TransformStream({
+    transform(chunk, out) {
+      loaded += chunk.length;
+      onProgress(Math.min(loaded / size, 1));
+      out.enqueue(chunk);
+    },
+  });
+  return WebAssembly.compileStreaming(new Response(response.body?.pipeThrough(counter), response));
+}
+
+/** One instance of the Go client. Its methods without a comment are called by Go. */
+export class Engine {
+  game = "";
+  datagram = new Uint8Array(maxDatagram);
+  failure = "";
+  /** @type {(datagram: Uint8Array<ArrayBuffer>) => void} */
+  onDatagram = () => {};
+  /** @type {(size: number) => Uint8Array} */
+  block = (size) => new Uint8Array(size);
+  /** @type {Record<string, (...args: unknown[]) => string | null>} */
+  #calls = {};
+
+  /**
+   * Downloads and starts the client for the server's game.
+   * @param {(share: number) => void} onProgress
+   * @param {() => void} onExit runs when the Go program has ended, by a close or a panic
+   */
+  async start(onProgress, onExit) {
+    const [module, about] = await Promise.all([compile(onProgress), request("game").then((r) => r.json())]);
+    await import(new URL("../wasm_exec.js", import.meta.url).href);
+    const go = new (Reflect.get(globalThis, "Go"))();
+    const instance = await WebAssembly.instantiate(module, go.importObject);
+    this.game = about.name;
+    Reflect.set(globalThis, "tickwireHost", this);
+    go.run(instance).then(() => {
+      this.#calls = {};
+      onExit();
+    });
+    Reflect.deleteProperty(globalThis, "tickwireHost");
+    if (!this.#calls.connect) throw new Error(this.failure || "game.wasm does not call tickwire.Main");
+  }
+
+  /**
+   * Calls Go and parses its answer. It throws Go's error, and does nothing once Go has ended.
+   * @param {string} name
+   * @param {unknown[]} args
+   */
+  call(name, ...args) {
+    this.failure = "";
+    const answer = this.#calls[name]?.(...args);
+    if (this.failure) throw new Error(this.failure);
+    return answer ? JSON.parse(answer) : undefined;
+  }
+
+  /** Says goodbye to the server and ends the Go program. */
+  stop() {
+    this.call("close", performance.now());
+    this.#calls = {};
+  }
+
+  /** @param {Record<string, (...args: unknown[]) => string | null>} calls */
+  ready(calls) {
+    this.#calls = calls;
+  }
+
+  /** @param {number} size */
+  write(size) {
+    this.onDatagram(this.datagram.slice(0, size));
+  }
+}
