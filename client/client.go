@@ -90,6 +90,7 @@ type Client struct {
 	listeners map[string]listener
 	newestSeq uint64
 	deviceSeq uint64 // the first packet that held the device's speed
+	outcome   string
 	now       time.Duration
 
 	inputClock inputClock
@@ -129,6 +130,7 @@ func New(config Config) *Client {
 	}
 	c.mailbox, c.replicas = events.NewMailbox(game), replica.NewMirror(game)
 	c.mailbox.Deliver, c.handlers, c.listeners = c.handle, make([][]func(unsafe.Pointer), len(game.Events())), map[string]listener{}
+	On(c, func(ended ecs.Ended) { c.outcome = ended.Reason })
 	c.view = newView(c, config.Seed)
 	if c.predictor = newPredictor(c); c.predictor != nil {
 		c.predictor.world.Raw().OnEmit(func(info *ecs.EventInfo, _ ecs.Target, value unsafe.Pointer) { c.handle(info, value) })
@@ -144,6 +146,9 @@ func (c *Client) Joined() bool { return c.stats.Snapshots > 0 }
 
 // Err returns why the connection was refused or has ended, as a [transport.Reason]; nil until then.
 func (c *Client) Err() error { return c.dialer.Err() }
+
+// Outcome returns the reason for which the game ended the match, or "".
+func (c *Client) Outcome() string { return c.outcome }
 
 // Applied returns the tick of the last input that the server has reported applying.
 func (c *Client) Applied() uint64 { return c.applied }

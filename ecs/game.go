@@ -20,6 +20,7 @@ type Game struct {
 	layers               []Layer
 	input                *ComponentInfo
 	events, clientEvents []EventInfo
+	readSettings         func(text string) (any, error)
 	cluster              cluster
 	resources            []resource
 	assets               map[reflect.Type]any
@@ -52,6 +53,9 @@ func Define(name string, options ...Option) *Game {
 	err := Options(Component[Owner](ServerOnly), Component[Team](ServerOnly), Options(options...))(g)
 	for i := 0; err == nil && i < len(g.finishers); i++ { // a finisher may add another
 		err = g.finishers[i](g)
+	}
+	if err == nil {
+		err = Event[Ended](Reliable)(g)
 	}
 	if name == "" {
 		err = errors.New("a game needs a name")

@@ -18,7 +18,7 @@ func (r Raw) Predict(p *Prediction) { r.world.prediction = p }
 func (r Raw) Sit(id SeatID, team Team, controls, follows Entity) {
 	s := r.world.Seat(id)
 	if s == nil {
-		s = r.world.putSeat(id, "")
+		s = r.world.putSeat(id, Player{})
 	}
 	s.Team, s.controls, s.follows = team, controls, follows
 }

@@ -44,7 +44,7 @@ func restore(game *Game, save []byte) (*World, error) {
 		return nil, fmt.Errorf("it is of game %q, not %q", name, game.name)
 	}
 	random := l.text()
-	w := NewEmptyWorld(game, Settings{Seed: l.number(), Seats: int(min(l.number(), MaxSeats))})
+	w := l.match(game)
 	l.fail(w.pcg.UnmarshalBinary([]byte(random)))
 	w.tick = l.number()
 	l.seats(w)
@@ -109,15 +109,43 @@ func (l *loader) list() []uint32 {
 	return values
 }
 
+func (l *loader) match(game *Game) *World {
+	settings := Settings{Seed: l.number(), Seats: int(min(l.number(), MaxSeats)), Match: l.text()}
+	var arrived []bool
+	for left := l.count(); left > 0 && l.err == nil; left-- {
+		settings.Roster, arrived = append(settings.Roster, l.player()), append(arrived, l.number() != 0)
+	}
+	if err := game.CheckSettings(settings.Match); err != nil {
+		l.fail(err)
+		settings.Match = ""
+	}
+	w := NewEmptyWorld(game, settings)
+	w.match.arrived, w.match.closed, w.match.ended = arrived, l.number() != 0, l.number() != 0
+	w.match.reason = l.text()
+	return w
+}
+
+func (l *loader) player() Player {
+	p := Player{ID: l.text(), Party: l.text(), Team: Team(l.number())}
+	for left := l.count(); left > 0 && l.err == nil; left-- {
+		if p.Claims == nil {
+			p.Claims = map[string]string{}
+		}
+		name := l.text()
+		p.Claims[name] = l.text()
+	}
+	return p
+}
+
 func (l *loader) seats(w *World) {
 	for range l.count() {
-		player, id := l.text(), SeatID(l.number())
+		player, id := l.player(), SeatID(l.number())
 		if id == 0 || w.Seat(id) != nil {
 			l.fail(errMalformedSave)
 			return
 		}
 		s := w.putSeat(id, player)
-		s.Team, s.controls, s.follows = Team(l.number()), Entity(l.number()), Entity(l.number())
+		s.controls, s.follows = Entity(l.number()), Entity(l.number())
 		s.Suspicion = math.Float32frombits(uint32(l.number()))
 	}
 }

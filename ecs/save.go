@@ -3,6 +3,7 @@ package ecs
 import (
 	"encoding/binary"
 	"hash/crc32"
+	"maps"
 	"math"
 	"slices"
 
@@ -32,10 +33,11 @@ func (w *World) Save(buf []byte) []byte {
 	s.text(w.game.name)
 	random, _ := w.pcg.MarshalBinary() // cannot fail
 	s.text(string(random))
-	s.number(w.settings.Seed, uint64(w.settings.Seats), w.tick, uint64(w.seated))
+	s.match(w)
+	s.number(w.tick, uint64(w.seated))
 	for seat := range w.Seats() {
-		s.text(seat.player)
-		s.number(uint64(seat.id), uint64(seat.Team), uint64(seat.controls), uint64(seat.follows), uint64(math.Float32bits(seat.Suspicion)))
+		s.player(Player{seat.player, seat.party, seat.Team, seat.claims})
+		s.number(uint64(seat.id), uint64(seat.controls), uint64(seat.follows), uint64(math.Float32bits(seat.Suspicion)))
 	}
 
 	s.number(uint64(len(w.resources)))
@@ -76,6 +78,35 @@ func (s *saver) list(values []uint32) {
 func (s *saver) extend(n int) []byte {
 	*s = slices.Grow(*s, n)[:len(*s)+n]
 	return (*s)[len(*s)-n:]
+}
+
+func (s *saver) flag(set bool) {
+	if *s = append(*s, 0); set {
+		(*s)[len(*s)-1] = 1
+	}
+}
+
+func (s *saver) match(w *World) {
+	s.number(w.settings.Seed, uint64(w.settings.Seats))
+	s.text(w.settings.Match)
+	s.number(uint64(len(w.settings.Roster)))
+	for i, player := range w.settings.Roster {
+		s.player(player)
+		s.flag(w.match.arrived[i])
+	}
+	s.flag(w.match.closed)
+	s.flag(w.match.ended)
+	s.text(w.match.reason)
+}
+
+func (s *saver) player(p Player) {
+	s.text(p.ID)
+	s.text(p.Party)
+	s.number(uint64(p.Team), uint64(len(p.Claims)))
+	for _, name := range slices.Sorted(maps.Keys(p.Claims)) {
+		s.text(name)
+		s.text(p.Claims[name])
+	}
 }
 
 func (s *saver) fields(plan *wire.Plan) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"iter"
 	"math"
+	"slices"
 )
 
 const (
@@ -32,7 +33,7 @@ type Team uint8
 
 // Seat is one player's place in a match. It outlives the entities that it controls.
 type Seat struct {
-	// Team decides which [TeamOnly] components the player gets. The game sets it.
+	// Team decides which [TeamOnly] components the player gets. It starts as the roster says, and the game may set it.
 	Team Team
 	// Suspicion rises by one each time the player's client asserts something
 	// impossible, and halves every 30 s. The game may act on it, and add to it.
@@ -40,13 +41,17 @@ type Seat struct {
 
 	world             *World
 	id                SeatID
-	player            string
+	player, party     string
+	claims            map[string]string
 	controls, follows Entity
 	kicked            bool
 }
 
-// ErrFull is the error of [World.Join] when every seat is taken.
-var ErrFull = errors.New("ecs: every seat is taken")
+// The errors of [World.Admit].
+var (
+	ErrFull   = errors.New("ecs: every seat is taken")
+	ErrClosed = errors.New("ecs: the match is closed to this player")
+)
 
 // OnJoin declares a function that runs when a player takes a seat.
 func OnJoin(hook func(*World, *Seat)) Option {
@@ -66,10 +71,21 @@ func OnLeave(hook func(*World, *Seat)) Option {
 	}
 }
 
-// Join seats a player and runs the [OnJoin] hooks. A session calls it, between ticks.
-func (w *World) Join(player string) (*Seat, error) {
-	if w.seated >= w.settings.Seats {
+// Join is [World.Admit] for a player known only by its id.
+func (w *World) Join(player string) (*Seat, error) { return w.Admit(Player{ID: player}) }
+
+// Admit seats a player and runs the [OnJoin] hooks. A roster's word on the
+// player's party and team stands. A session calls it, between ticks.
+func (w *World) Admit(player Player) (*Seat, error) {
+	listed := slices.IndexFunc(w.settings.Roster, func(p Player) bool { return p.ID == player.ID })
+	switch {
+	case !w.Joinable(), listed < 0 && len(w.settings.Roster) > 0:
+		return nil, ErrClosed
+	case w.seated >= w.settings.Seats:
 		return nil, ErrFull
+	case listed >= 0:
+		player.Party, player.Team = w.settings.Roster[listed].Party, w.settings.Roster[listed].Team
+		w.match.arrived[listed] = true
 	}
 	id := 1
 	for id < len(w.seats) && w.seats[id] != nil {
@@ -81,9 +97,9 @@ func (w *World) Join(player string) (*Seat, error) {
 	return s, nil
 }
 
-func (w *World) putSeat(id SeatID, player string) *Seat {
+func (w *World) putSeat(id SeatID, player Player) *Seat {
 	w.seats = append(w.seats, make([]*Seat, max(int(id)+1-len(w.seats), 0))...)
-	w.seats[id] = &Seat{world: w, id: id, player: player}
+	w.seats[id] = &Seat{Team: player.Team, world: w, id: id, player: player.ID, party: player.Party, claims: player.Claims}
 	w.seated++
 	return w.seats[id]
 }
@@ -148,6 +164,12 @@ func (s *Seat) ID() SeatID { return s.id }
 
 // Player returns the id under which the player joined.
 func (s *Seat) Player() string { return s.player }
+
+// Party returns an id that the players of one party share, or "" for a player who came alone.
+func (s *Seat) Party() string { return s.party }
+
+// Claim returns a fact that the player's credential vouches for, such as "name", or "".
+func (s *Seat) Claim(name string) string { return s.claims[name] }
 
 // Control makes the seat own e and send its input there. Zero means control
 // nothing. The entity controlled before loses its input and stays owned.

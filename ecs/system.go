@@ -58,11 +58,12 @@ func OnStart(hook func(*World)) Option {
 // Systems returns the game's systems in order. The caller must not change them.
 func (g *Game) Systems() []System { return g.systems }
 
-// Step advances the world by one tick.
+// Step advances the world by one tick. From the tick after [World.End], it runs no systems.
 func (w *World) Step() {
 	w.tick++
 	w.spawned = 0
-	for i := range w.game.systems {
+	over := w.match.ended
+	for i := 0; i < len(w.game.systems) && !over; i++ {
 		system := &w.game.systems[i]
 		switch w.sharing = system.OnClient; {
 		case w.prediction != nil && system.OnClient:

@@ -16,6 +16,10 @@ type Settings struct {
 	Seed uint64
 	// Seats is the most players at once: 100 by default, and at most [MaxSeats].
 	Seats int
+	// Match is a JSON object for the game's [MatchSettings], or empty for their defaults.
+	Match string
+	// Roster, if not empty, lists the only players who may join.
+	Roster []Player
 }
 
 // World is the whole state of one match.
@@ -28,6 +32,7 @@ type World struct {
 	rand      *rand.Rand
 	resources [][]byte
 	seats     []*Seat // by ID; nil where free
+	match     match
 	seated    int
 
 	prediction *Prediction
@@ -50,7 +55,8 @@ type World struct {
 	spaces        []*Space
 }
 
-// NewWorld starts a match: it makes an empty world and runs the game's [OnStart] hooks.
+// NewWorld starts a match: it makes an empty world and runs the game's
+// [OnStart] hooks. It panics on settings that [Game.CheckSettings] refuses.
 func NewWorld(game *Game, settings Settings) *World {
 	w := NewEmptyWorld(game, settings)
 	for _, hook := range game.onStart {
@@ -69,6 +75,7 @@ func NewEmptyWorld(game *Game, settings Settings) *World {
 	}
 	w.store = *store.New(sizes)
 	w.deferred, w.deferredData = make([]change, 0, usualChanges), make([]byte, 0, 16*usualChanges)
+	w.match.start(game, settings)
 	w.pcg.Seed(settings.Seed, ^settings.Seed)
 	w.rand = rand.New(&w.pcg)
 	for _, r := range game.resources {

@@ -66,9 +66,12 @@ func (h *Host) Open(id string, game *ecs.Game, settings ecs.Settings) (*Session,
 	if err := ecs.Extension[input.Rules](game).Check(game); err != nil {
 		return nil, err
 	}
+	if err := game.CheckSettings(settings.Match); err != nil {
+		return nil, err
+	}
 	s := &Session{
 		id: id, host: h, log: h.log.With("session", id), game: game,
-		byID: map[string]*player{}, nonFinite: map[string]bool{}, tickedAt: h.now,
+		byID: map[string]*player{}, tokens: map[string]tokens{}, nonFinite: map[string]bool{}, tickedAt: h.now,
 	}
 	if s.start(settings); s.err != nil {
 		return nil, s.err
@@ -76,6 +79,9 @@ func (h *Host) Open(id string, game *ecs.Game, settings ecs.Settings) (*Session,
 	h.sessions, h.byID[id] = append(h.sessions, s), s
 	return s, nil
 }
+
+// Session returns the open session that has an id, or nil.
+func (h *Host) Session(id string) *Session { return h.byID[id] }
 
 // Receive handles one datagram, which it may overwrite.
 func (h *Host) Receive(arrived time.Duration, from netip.AddrPort, datagram []byte) {
@@ -114,7 +120,7 @@ func (d *doorman) Admit(now time.Duration, claims transport.Claims, schema uint6
 	case schema != s.game.Schema():
 		return nil, transport.WrongSchema
 	default:
-		return s.admit(now, claims.Player, conn)
+		return s.admit(now, claims, conn)
 	}
 }
 

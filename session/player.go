@@ -33,20 +33,25 @@ type player struct {
 }
 
 // admit seats a new player, or hands a seat to its player's newer connection.
-func (s *Session) admit(now time.Duration, playerID string, conn *transport.Conn) (p *player, refusal transport.Reason) {
+func (s *Session) admit(now time.Duration, claims transport.Claims, conn *transport.Conn) (p *player, refusal transport.Reason) {
 	refusal = transport.SessionEnded // stands if a hook panics
 	defer s.contain()
+	playerID := claims.Player
+	if claims.Expires <= s.tokens[playerID].revoked {
+		return nil, transport.TokenExpired
+	}
 	var seat *ecs.Seat
 	if old := s.byID[playerID]; old != nil {
 		old.peer.Conn.Close(now, transport.Replaced, s.host.out)
 		s.unlist(old)
 		seat = old.seat
 	} else {
-		var err error
-		if seat, err = s.world.Join(playerID); err != nil {
-			return nil, transport.SessionFull
+		if seat, refusal = s.seat(claims); seat == nil {
+			return nil, refusal
 		}
+		refusal = transport.SessionEnded
 	}
+	s.spend(claims)
 	p = &player{
 		session: s, seat: seat, toldIn: make([]uint64, 0, 16), peer: stream.NewPeer(s.game, conn),
 		viewer: replication.NewViewer(now, seat, conn),
@@ -82,6 +87,7 @@ func (p *player) leave(why transport.Reason) {
 	defer s.contain()
 	s.log.Debug("player left", "player", p.seat.Player(), "reason", why.String())
 	s.unlist(p)
+	s.revoke(p.seat.Player(), s.tokens[p.seat.Player()].spent)
 	s.world.Leave(p.seat)
 }
 

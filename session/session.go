@@ -43,6 +43,9 @@ type Session struct {
 	players  []*player
 	byID     map[string]*player
 
+	tokens   map[string]tokens // by player
+	endingAt time.Duration     // when the game ended the match
+
 	tickedAt  time.Duration
 	stats     Stats
 	probe     *probe          // nil unless somebody watches
@@ -126,6 +129,7 @@ func (s *Session) tick(now time.Duration) {
 	}
 	s.probe.lap(passInputs)
 	s.world.Step()
+	s.windDown(now)
 	for _, p := range s.players {
 		if p.seat.Kicked() {
 			p.peer.Conn.Close(now, transport.Kicked, s.host.out)

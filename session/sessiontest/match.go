@@ -28,6 +28,9 @@ type TB interface {
 type Config struct {
 	Seed  uint64
 	Seats int
+	// Settings and Roster are as Match and Roster in [ecs.Settings]. [Match.Join] names players "p1", "p2" and so on.
+	Settings string
+	Roster   []ecs.Player
 	// Link is every player's path to the server, as for [link.Parse]. A range of
 	// round-trip times is spread over the seats.
 	Link string

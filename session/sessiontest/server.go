@@ -37,7 +37,7 @@ func (s *server) start(t TB, game *ecs.Game, config Config) {
 		Stopwatch: func() time.Duration { return time.Since(started) },
 	})
 	var err error
-	if s.session, err = s.host.Open(sessionID, game, ecs.Settings{Seed: config.Seed, Seats: config.Seats}); err != nil {
+	if s.session, err = s.host.Open(sessionID, game, ecs.Settings{Seed: config.Seed, Seats: config.Seats, Match: config.Settings, Roster: config.Roster}); err != nil {
 		t.Fatalf("%v", err)
 	}
 }

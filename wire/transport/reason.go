@@ -24,6 +24,7 @@ const (
 	ServerFull
 	TooSlow
 	Flooding
+	NotJoinable
 )
 
 var reasonTexts = [...]string{
@@ -44,6 +45,7 @@ var reasonTexts = [...]string{
 	ServerFull:        "server full",
 	TooSlow:           "the link cannot keep up with the reliable events",
 	Flooding:          "the client sent events faster than the game allows",
+	NotJoinable:       "the session is closed to this player",
 }
 
 // String describes the reason in words fit for a player.

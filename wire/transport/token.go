@@ -1,23 +1,31 @@
 package transport
 
 import (
+	"bytes"
 	"crypto/cipher"
+	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 )
 
 const (
 	maxSessionSize = 64
 	maxPlayerSize  = 128
+	// MaxDetails is the size of the largest [Claims.Details].
+	MaxDetails = 512
 
 	// Offsets in a token's plaintext, which starts with the secret.
 	expiresAt  = len(Secret{})
 	identityAt = expiresAt + 8
 
 	minTokenSize = gcmNonceSize + identityAt + 1 + tagSize
-	maxTokenSize = minTokenSize + maxSessionSize + maxPlayerSize
+	maxTokenSize = minTokenSize + maxSessionSize + maxPlayerSize + 1 + MaxDetails
 )
+
+// detailsMark ends the player's id, in a token that has details.
+const detailsMark = "\x00"
 
 var tokenLabel = []byte("tickwire 1 token")
 
@@ -32,6 +40,8 @@ type Claims struct {
 	Session string        // at most 64 bytes
 	Player  string        // at most 128 bytes
 	Expires time.Duration // since the Unix epoch; it limits connecting, not staying
+	// Details is whatever else the minter tells the server of the player.
+	Details string
 }
 
 // Token lets one player connect to one session, any number of times, until it expires.
@@ -48,6 +58,12 @@ func Mint(key Key, claims Claims, random io.Reader) (Token, error) {
 	if n := len(claims.Player); n > maxPlayerSize {
 		return Token{}, fmt.Errorf("transport: player id is %d bytes, over the limit of %d", n, maxPlayerSize)
 	}
+	if n := len(claims.Details); n > MaxDetails {
+		return Token{}, fmt.Errorf("transport: the player's details are %d bytes, over the limit of %d", n, MaxDetails)
+	}
+	if strings.Contains(claims.Session+claims.Player, detailsMark) {
+		return Token{}, errors.New("transport: an id cannot hold a zero byte")
+	}
 	fresh := make([]byte, gcmNonceSize+len(Secret{}))
 	if _, err := io.ReadFull(random, fresh); err != nil {
 		return Token{}, fmt.Errorf("transport: reading randomness for a token: %w", err)
@@ -56,6 +72,9 @@ func Mint(key Key, claims Claims, random io.Reader) (Token, error) {
 	plain = le.AppendUint64(plain, uint64(claims.Expires))
 	plain = append(plain, byte(len(claims.Session)))
 	plain = append(plain, claims.Session+claims.Player...)
+	if claims.Details != "" {
+		plain = append(plain, detailsMark+claims.Details...)
+	}
 	return Token{Sealed: newGCM(key[:]).Seal(iv, iv, plain, tokenLabel), Secret: Secret(plain)}, nil
 }
 
@@ -72,9 +91,15 @@ func (t openedToken) secret() *Secret        { return (*Secret)(t) }
 func (t openedToken) expires() time.Duration { return time.Duration(le.Uint64(t[expiresAt:])) }
 
 // identity is the same in every token of one player for one session.
-func (t openedToken) identity() []byte { return t[identityAt:] }
+func (t openedToken) identity() []byte {
+	if end := bytes.IndexByte(t[identityAt+1:], detailsMark[0]); end >= 0 {
+		return t[identityAt : identityAt+1+end]
+	}
+	return t[identityAt:]
+}
 
 func (t openedToken) claims() Claims {
 	split, names := t[identityAt], string(t[identityAt+1:])
-	return Claims{Session: names[:split], Player: names[split:], Expires: t.expires()}
+	player, details, _ := strings.Cut(names[split:], detailsMark)
+	return Claims{Session: names[:split], Player: player, Expires: t.expires(), Details: details}
 }

@@ -1,0 +1,255 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tickwire/tickwire/control"
+	"github.com/tickwire/tickwire/control/registry"
+)
+
+const (
+	// StepPeriod is how often a manager reads its region's heartbeats.
+	StepPeriod   = control.HeartbeatPeriod / 2
+	maxProcesses = 200_000
+	// maxTries is how many processes are asked to start one session.
+	maxTries = 8
+	// startTime is how long one process has to answer.
+	startTime = time.Second
+)
+
+// ManagerConfig sets up a [Manager]. Now defaults to [time.Now], and Logger to [slog.Default].
+type ManagerConfig struct {
+	Region    string
+	Registry  registry.Registry
+	Processes Processes
+	// URL is where gateways reach this manager, if they are in other processes.
+	URL string
+	// Provider starts processes. It is nil where something else does, by asking [Manager.Wanted].
+	Provider Provider
+	Pool     Pool
+	Now      func() time.Time
+	Logger   *slog.Logger
+}
+
+// Stats is a region's fleet, as its manager sees it.
+type Stats struct {
+	Processes, Hosts, Sessions, Players int
+	// Warm is the sessions that could start at once on the newest build.
+	Warm int
+	// The rest count since the manager started.
+	MissedHeartbeats, Deaths, SessionsLost uint64
+	SessionTime                            time.Duration
+}
+
+// Manager looks after one region's processes. All that it knows comes from the
+// registry, so replicas of it can run and restart. It is safe for concurrent use.
+type Manager struct {
+	config ManagerConfig
+	id     string
+
+	mu        sync.Mutex
+	processes map[string]*watched
+	// ready holds the processes that have room, the best for a new session first.
+	ready   []*watched
+	stats   Stats
+	stepped time.Time // zero after a failure of the registry
+	scaler  scaler
+}
+
+// watched is a process, and how long its heartbeat has stood still while the registry was answering.
+type watched struct {
+	Process
+	silence time.Duration
+	free    int
+}
+
+// NewManager returns a manager that knows nothing until its first step.
+func NewManager(config ManagerConfig) *Manager {
+	if config.Logger = cmp.Or(config.Logger, slog.Default()); config.Now == nil {
+		config.Now = time.Now
+	}
+	return &Manager{config: config, id: rand.Text(), processes: map[string]*watched{}}
+}
+
+// Run steps until ctx ends.
+func (m *Manager) Run(ctx context.Context) { every(ctx, StepPeriod, m.Step) }
+
+// Stats returns the fleet as of the last step.
+func (m *Manager) Stats() Stats {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.stats
+}
+
+// Step reads the heartbeats, buries the dead, and sizes the warm pool.
+func (m *Manager) Step(ctx context.Context) {
+	r, region := m.config.Registry, m.config.Region
+	items, err := r.Items(ctx, processesList(region), maxProcesses)
+	dead, facts := m.observe(items, err)
+	if err != nil {
+		return
+	}
+	// What is not written now is written at a later step, or lapses.
+	for _, p := range dead {
+		m.config.Logger.Error("a game server has missed three heartbeats, and is dead", "process", p.ID, "sessions", len(p.Sessions))
+		for _, s := range p.Sessions {
+			_ = withdraw(ctx, r, s)
+		}
+		_ = r.Drop(ctx, processesList(region), p.ID)
+	}
+	leading, _ := control.Lease(ctx, r, "fleet:"+region, m.id, 4*StepPeriod)
+	if !leading {
+		return
+	}
+	if m.config.URL != "" {
+		facts[managerKey(region)] = m.config.URL
+	}
+	_ = r.Renew(ctx, facts, control.ReservationTime)
+	m.scale(ctx)
+}
+
+// observe takes in the list of processes. It returns those that have died, and the keys that say which versions run.
+func (m *Manager) observe(items []registry.Item, failure error) (dead []Process, facts map[string]string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	now := m.config.Now()
+	// Silence counts only while this manager could have heard: an outage of the registry, or a pause of its own, is no death.
+	elapsed := now.Sub(m.stepped)
+	heard := !m.stepped.IsZero() && elapsed < 3*StepPeriod
+	if m.stepped = now; failure != nil {
+		m.stepped = time.Time{}
+		return nil, nil
+	}
+	if !heard {
+		elapsed = 0
+		m.scaler.doubt(now)
+	}
+	previous := m.processes
+	m.processes = make(map[string]*watched, len(items))
+	for _, item := range items {
+		p := new(watched)
+		if !control.Decode(item.Value, &p.Process) {
+			continue
+		}
+		p.free = p.Slots - len(p.Sessions)
+		if was := previous[p.ID]; was == nil {
+			m.scaler.arrived(p.Slots)
+		} else if was.Beat == p.Beat && heard {
+			p.silence, p.free = was.silence+elapsed, was.free
+			m.stats.MissedHeartbeats += missed(p.silence) - missed(was.silence)
+		}
+		if missed(p.silence) < 3 {
+			m.processes[p.ID] = p
+			continue
+		}
+		dead = append(dead, p.Process)
+		m.stats.Deaths, m.stats.SessionsLost = m.stats.Deaths+1, m.stats.SessionsLost+uint64(len(p.Sessions))
+	}
+	if len(items) == 0 && len(previous) > 0 {
+		m.scaler.doubt(now) // the registry may have come back empty
+	}
+	m.rank()
+	m.stats.SessionTime += time.Duration(m.stats.Sessions) * elapsed
+	return dead, m.versions()
+}
+
+// missed returns how many heartbeats a silence has missed, with a step's slack for when it was seen.
+func missed(silence time.Duration) uint64 {
+	return uint64(max(silence-StepPeriod/2, 0) / control.HeartbeatPeriod)
+}
+
+// rank orders the processes so that sessions go to the newest build, and fill the fullest hosts first.
+func (m *Manager) rank() {
+	load := map[string]int{}
+	m.ready, m.stats.Sessions, m.stats.Players, m.stats.Warm = nil, 0, 0, 0
+	for _, p := range m.processes {
+		load[p.Host] += p.Slots - p.free
+		m.stats.Sessions, m.stats.Players = m.stats.Sessions+len(p.Sessions), m.stats.Players+p.Players
+		if p.free > 0 && !p.Retiring && missed(p.silence) == 0 {
+			m.ready = append(m.ready, p)
+		}
+	}
+	slices.SortFunc(m.ready, func(a, b *watched) int {
+		if newer := b.Built.Compare(a.Built); newer != 0 {
+			return newer
+		}
+		return cmp.Or(cmp.Compare(load[b.Host], load[a.Host]), cmp.Compare(a.Host, b.Host), cmp.Compare(a.free, b.free), cmp.Compare(a.ID, b.ID))
+	})
+	m.stats.Processes, m.stats.Hosts = len(m.processes), len(load)
+	newest := m.newest()
+	for _, p := range m.ready {
+		if p.Built.Equal(newest) {
+			m.stats.Warm += p.free
+		}
+	}
+}
+
+func (m *Manager) newest() (built time.Time) {
+	for _, p := range m.processes {
+		if p.Built.After(built) && !p.Retiring {
+			built = p.Built
+		}
+	}
+	return built
+}
+
+func (m *Manager) versions() map[string]string {
+	built := map[string]map[string]time.Time{} // by game, then version
+	for _, p := range m.processes {
+		for game, version := range p.Versions {
+			if built[game] == nil {
+				built[game] = map[string]time.Time{}
+			}
+			if latest, known := built[game][version]; !known || p.Built.After(latest) {
+				built[game][version] = p.Built
+			}
+		}
+	}
+	facts := map[string]string{}
+	for game, versions := range built {
+		newestFirst := func(a, b string) int { return cmp.Or(versions[b].Compare(versions[a]), cmp.Compare(a, b)) }
+		facts[control.VersionsKey(m.config.Region, game)] = control.Encode(slices.SortedFunc(maps.Keys(versions), newestFirst))
+	}
+	return facts
+}
+
+// Allocate implements [control.Allocator]. The process has the last word on whether it has room.
+func (m *Manager) Allocate(ctx context.Context, spec control.Spec) error {
+	for range maxTries {
+		url, found := m.pick(spec)
+		if !found {
+			break
+		}
+		bounded, cancel := context.WithTimeout(ctx, startTime)
+		err := m.config.Processes.Start(bounded, url, spec)
+		cancel()
+		// After a timeout the session may have started, and its id must not start twice.
+		if err == nil || errors.Is(err, control.ErrInvalid) || errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
+			return err
+		}
+	}
+	return control.ErrNoCapacity
+}
+
+func (m *Manager) pick(spec control.Spec) (url string, found bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for len(m.ready) > 0 && m.ready[0].free == 0 {
+		m.ready = m.ready[1:]
+	}
+	for _, p := range m.ready {
+		if p.free > 0 && p.Versions[spec.Game] == spec.Version {
+			p.free--
+			return p.URL, true
+		}
+	}
+	return "", false
+}

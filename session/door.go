@@ -1,0 +1,117 @@
+package session
+
+import (
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/wire/transport"
+)
+
+const (
+	// lastWords is how long a match that has ended waits for its last messages to arrive.
+	lastWords = 3 * time.Second
+	// minTokens is how many players' tokens are remembered before expired ones are dropped.
+	minTokens = 256
+)
+
+// tokens is the expiry of the newest token that a player has used, and of the
+// newest that it may no longer use. Without that, a player who left and was
+// placed elsewhere could come back on the old token, and hold two seats.
+type tokens struct{ spent, revoked time.Duration }
+
+// Details returns what a join token must carry, as [transport.Claims.Details], for a session to know a player's party and claims.
+func Details(player ecs.Player) string {
+	if player.Party == "" && len(player.Claims) == 0 {
+		return ""
+	}
+	text, _ := json.Marshal(player) // strings always encode
+	return string(text)
+}
+
+func (s *Session) seat(claims transport.Claims) (*ecs.Seat, transport.Reason) {
+	player := ecs.Player{ID: claims.Player}
+	if claims.Details != "" && json.Unmarshal([]byte(claims.Details), &player) != nil {
+		return nil, transport.BadToken
+	}
+	seat, err := s.world.Admit(player)
+	if errors.Is(err, ecs.ErrFull) {
+		return nil, transport.SessionFull
+	}
+	return seat, transport.NotJoinable
+}
+
+func (s *Session) spend(claims transport.Claims) {
+	if len(s.tokens) >= minTokens+2*len(s.players) {
+		s.forgetTokens()
+	}
+	t := s.tokens[claims.Player]
+	t.spent = max(t.spent, claims.Expires)
+	s.tokens[claims.Player] = t
+}
+
+func (s *Session) revoke(player string, upTo time.Duration) {
+	t := s.tokens[player]
+	s.tokens[player] = tokens{max(t.spent, upTo), max(t.revoked, upTo)}
+}
+
+func (s *Session) forgetTokens() {
+	maps.DeleteFunc(s.tokens, func(_ string, t tokens) bool { return t.spent < s.host.now })
+}
+
+// Evict frees a player's seat, if it has one, and refuses its tokens that expire up to a time.
+func (s *Session) Evict(now time.Duration, player string, upTo time.Duration) {
+	if s.ended {
+		return
+	}
+	s.revoke(player, upTo)
+	if p := s.byID[player]; p != nil {
+		p.peer.Conn.Close(now, transport.Left, s.host.out)
+		p.leave(transport.Left)
+	}
+}
+
+// Census is who is in a session, for a registry.
+type Census struct {
+	Seated []string
+	// Spent holds, by player, the expiry of the newest token used, until that time.
+	Spent    map[string]time.Duration
+	Joinable bool
+}
+
+// Census returns who is in the session now.
+func (s *Session) Census() Census {
+	s.forgetTokens()
+	c := Census{Seated: slices.Collect(maps.Keys(s.byID)), Spent: map[string]time.Duration{}, Joinable: s.world.Joinable()}
+	for player, t := range s.tokens {
+		c.Spent[player] = t.spent
+	}
+	return c
+}
+
+// windDown ends the session once the game has ended the match and the players have heard.
+func (s *Session) windDown(now time.Duration) {
+	reason, ended := s.world.Ended()
+	switch {
+	case !ended:
+	case s.endingAt == 0:
+		s.endingAt = now
+		ecs.Emit(s.world, ecs.Ended{Reason: reason})
+	case now-s.endingAt > lastWords || s.post.Empty() && s.replicas.Quiet() && !slices.ContainsFunc(s.players, (*player).behind):
+		s.log.Info("the game has ended the match", "tick", s.world.Tick(), "reason", reason)
+		s.End(now, transport.SessionEnded)
+	}
+}
+
+// behind reports whether a reliable message has yet to reach the player.
+func (p *player) behind() bool {
+	for i := range p.peer.Lanes {
+		if p.peer.Lanes[i].Backlog() > 0 {
+			return true
+		}
+	}
+	return false
+}
