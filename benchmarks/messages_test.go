@@ -2,7 +2,6 @@ package benchmarks
 
 import (
 	"fmt"
-	"math"
 	"strconv"
 	"testing"
 	"time"
@@ -35,7 +34,8 @@ func atSizes(b *testing.B, unit string, sizes []int, run func(b *testing.B, size
 	}
 }
 
-// replicaRig is the server's replica passes alone, on links that take everything.
+// replicaRig is the server's replica passes alone, into a channel that nothing drains. Its
+// growth is all that a frame allocates.
 type replicaRig struct {
 	*ecs.World
 	service *replica.Service
@@ -55,7 +55,7 @@ func newReplicaRig(players, replicas int) *replicaRig {
 	for i := range replicas {
 		r.scores = append(r.scores, systems.NewReplica(r.World, strconv.Itoa(i), messageScore{}))
 	}
-	r.frame(math.MaxInt32)
+	r.frame(1 << 30)
 	return r
 }
 
@@ -63,7 +63,10 @@ func (r *replicaRig) frame(room int) {
 	r.number++
 	r.service.Prepare(r.number)
 	for _, v := range r.viewers {
-		r.service.Send(v, &r.lane, min(r.lane.Unsent()+room, math.MaxInt32))
+		r.service.Send(v, &r.lane, r.lane.Unsent()+room)
+		if r.lane.Unsent() > 1<<20 {
+			r.lane = stream.Sender{}
+		}
 	}
 }
 
@@ -91,14 +94,16 @@ func BenchmarkReplicaBacklog(b *testing.B) {
 	})
 }
 
-// BenchmarkReplicaWrite is a whole tick, in which one field changes for every player.
+// BenchmarkReplicaWrite is a whole tick, in which one field changes for every player, or none does.
 func BenchmarkReplicaWrite(b *testing.B) {
-	atSizes(b, "players", []int{100, 1000}, func(b *testing.B, players int) {
-		measure(b, messageGame.With(
+	for change := range uint16(2) {
+		game := messageGame.With(
 			ecs.OnStart(func(w *ecs.World) { systems.NewReplica(w, "score", messageScore{}) }),
-			ecs.Server(func(w *ecs.World) { systems.ReplicaNamed[messageScore](w, "score").Write(w).Red++ }),
-		), client.Bot{}, players, cleanLink, 3*time.Second)
-	})
+			ecs.Server(func(w *ecs.World) { systems.ReplicaNamed[messageScore](w, "score").Write(w).Red += change }))
+		atSizes(b, fmt.Sprintf("change=%d/players", change), []int{100, 1000}, func(b *testing.B, players int) {
+			measure(b, game, client.Bot{}, players, cleanLink, 3*time.Second)
+		})
+	}
 }
 
 // BenchmarkReplicaRows finds and encodes one change in a long list.
@@ -134,7 +139,7 @@ func BenchmarkZones(b *testing.B) {
 			seat.Control(r.Spawn(at))
 			systems.SetZone(r.World, seat.Player(), systems.SphereShape(ecs.Vec3{X: at.X, Y: at.Y}, 10))
 		}
-		for b.Loop() {
+		for r.Step(); b.Loop(); {
 			r.Step()
 		}
 	})

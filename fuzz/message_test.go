@@ -72,6 +72,7 @@ func FuzzMessage(f *testing.F) {
 		return payloadOf(func(w *codec.Writer) { plan.Write(w, unsafe.Pointer(l)) })
 	}
 	f.Add(write(&messageSample))
+	f.Add([]byte("\x03\x00\x0000001")) // an entity whose index is too wide
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var got, again messageLetter
 		if plan.Read(messageReader(data), unsafe.Pointer(&got), false) == nil {

@@ -42,10 +42,13 @@ func (p *player) sendSnapshot(now time.Duration, frame uint64) {
 
 	keepingUp := s.post.Sort(p.seat, s.sender, &p.peer.Lanes[stream.EventLane])
 	p.sendMessages(out, frame, max(out.Credit()/2, 0))
+	s.probe.lap(passMessages)
 	s.sender.Finish()
+	s.probe.lap(passEntities)
 	p.sendMessages(out, frame, 0)
 	s.post.Write(out, ecs.Low, 0)
 	s.post.Drop()
+	s.probe.lap(passMessages)
 	out.Flush()
 	s.probe.lap(passSend)
 	if !keepingUp {

@@ -139,8 +139,13 @@ func (n *node) readPlain(r *codec.Reader, at unsafe.Pointer) error {
 	var few [32]int32
 	lanes := few[:0]
 	for i := range n.plan.Fields {
-		for j := range n.plan.Fields[i].Width {
-			lanes = append(lanes, readLane(r, n.plan.width(&n.plan.Fields[i], j)))
+		f := &n.plan.Fields[i]
+		for j := range f.Width {
+			lane := readLane(r, n.plan.width(f, j))
+			if uint32(lane)>>n.plan.Lanes[f.Lane+j].Bits != 0 { // a gamma can be wider than its lane
+				return fmt.Errorf("field %s is no entity", n.plan.Describe(f.Path))
+			}
+			lanes = append(lanes, lane)
 		}
 	}
 	if f := n.plan.Invalid(lanes); f != nil {

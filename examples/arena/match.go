@@ -71,16 +71,16 @@ type Kill struct {
 	Rocket     bool
 }
 
-// Say is a line of chat on its way to the server, and Said on its way back.
-type (
-	Say struct {
-		Text string `net:"len=120"`
-	}
-	Said struct {
-		By   ecs.SeatID
-		Text string `net:"len=120"`
-	}
-)
+// Say is a line of chat on its way to the server.
+type Say struct {
+	Text string `net:"len=120"`
+}
+
+// Said is a line of chat on its way to everyone.
+type Said struct {
+	By   ecs.SeatID
+	Text string `net:"len=120"`
+}
 
 func tidy(_ *ecs.World, _ *ecs.Seat, line *Say) bool {
 	line.Text = strings.TrimSpace(line.Text)
