@@ -1,14 +1,16 @@
 // Package remote connects a client to a real server: it joins over HTTP and
-// plays over UDP.
+// plays over UDP, or over WebSocket where UDP is blocked.
 package remote
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
-	"fmt"
+	"io"
 	"net"
 	"net/netip"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tickwire/tickwire/client"
@@ -23,6 +25,10 @@ type Config struct {
 	URL    string
 	Game   *ecs.Game
 	Player string
+	// Transport is [Auto] by default.
+	Transport Transport
+	// TLS, if set, replaces the default settings, as for a private certificate authority.
+	TLS *tls.Config
 	// Bot, if set, plays in place of [client.SetInput].
 	Bot client.Bot
 	// Link adds simulated delay and loss to the real path.
@@ -38,10 +44,12 @@ type Conn struct {
 	*client.Client
 	SessionID string
 
-	socket *net.UDPConn
-	reader sync.WaitGroup
-	up     *link.Pipe
-	buffer [transport.MaxDatagram]byte
+	route      route
+	fallback   *fallback // nil once the route is settled
+	answered   atomic.Bool
+	background sync.WaitGroup
+	up         *link.Pipe
+	buffer     [transport.MaxDatagram]byte
 
 	mu   sync.Mutex
 	down *link.Pipe
@@ -51,30 +59,30 @@ var deviceSpeed = sync.OnceValue(func() float64 { return client.MeasureDevice(ne
 
 // Dial joins a session. The handshake goes on in the calls to [Conn.Poll] that follow.
 func Dial(ctx context.Context, config Config) (*Conn, error) {
-	reply, err := Join(ctx, config.URL, JoinRequest{ExperienceID: config.Game.Name(), PlayerID: config.Player})
+	reply, err := join(ctx, config.httpClient(), config.URL, JoinRequest{ExperienceID: config.Game.Name(), PlayerID: config.Player})
 	if err != nil {
 		return nil, err
 	}
-	socket, err := new(net.Dialer).DialContext(ctx, "udp", reply.EdgeAddr)
-	if err != nil {
-		return nil, fmt.Errorf("the join reply's edgeAddr: %w", err)
-	}
 	c := &Conn{
-		SessionID: reply.SessionID, socket: socket.(*net.UDPConn),
-		up: link.NewPipe(config.Link, config.Seed), down: link.NewPipe(config.Link, ^config.Seed),
+		SessionID: reply.SessionID,
+		up:        link.NewPipe(config.Link, config.Seed), down: link.NewPipe(config.Link, ^config.Seed),
+	}
+	if err := c.connect(ctx, config, reply); err != nil {
+		return nil, err
 	}
 	var device float64
 	if !config.SkipDevice {
 		device = deviceSpeed()
 	}
 	c.Client = client.New(client.Config{Game: config.Game, Token: reply.JoinToken, Out: (*uplink)(c), Bot: config.Bot, Seed: config.Seed, Device: device})
-	c.reader.Go(c.read)
+	c.listen()
 	return c, nil
 }
 
 // Poll takes in what has arrived and sends what is due. Call it every frame.
 func (c *Conn) Poll() {
 	now := netio.Now()
+	c.fallBack(now)
 	c.mu.Lock()
 	for datagram, arrived, ok := c.down.Receive(now); ok; datagram, arrived, ok = c.down.Receive(now) {
 		c.Receive(arrived, datagram)
@@ -88,27 +96,34 @@ func (c *Conn) Poll() {
 func (c *Conn) Close() error {
 	c.Client.Close(netio.Now())
 	c.flush(netio.Now() + time.Hour) // no simulated delay may hold back the goodbye
-	err := c.socket.Close()
-	c.reader.Wait()
+	c.dropFallback()
+	err := c.route.Close()
+	c.background.Wait()
 	return err
 }
 
 func (c *Conn) flush(now time.Duration) {
 	for datagram, _, ok := c.up.Receive(now); ok; datagram, _, ok = c.up.Receive(now) {
-		_, _ = c.socket.Write(datagram) // a failure is a lost datagram
+		_, _ = c.route.Write(datagram) // a failure is a lost datagram
 	}
 }
 
+func (c *Conn) listen() {
+	from := c.route
+	c.background.Go(func() { c.read(from) })
+}
+
 // read stamps each datagram as it comes, so that the frame rate does not count as delay.
-func (c *Conn) read() {
+func (c *Conn) read(from io.Reader) {
 	var buffer [transport.MaxDatagram]byte
 	for {
-		n, err := c.socket.Read(buffer[:])
+		n, err := from.Read(buffer[:])
 		if errors.Is(err, net.ErrClosed) {
 			return
 		}
 		// Other errors echo a datagram that found no server; the timeout deals with that.
 		if now := netio.Now(); err == nil {
+			c.answered.Store(true)
 			c.mu.Lock()
 			c.down.Send(now, buffer[:n])
 			c.mu.Unlock()

@@ -27,6 +27,13 @@ type JoinReply struct {
 	ServerAddr string `json:"serverAddr"`
 	// EdgeAddr is the host and port to send datagrams to.
 	EdgeAddr string `json:"edgeAddr"`
+	// WebTransportURL is absent if the server has WebTransport off.
+	WebTransportURL string `json:"webTransportUrl,omitempty"`
+	// CertificateHashes are the SHA-256 hashes of the certificates to trust at
+	// WebTransportURL. They are absent if an authority vouches for it.
+	CertificateHashes [][]byte `json:"certificateHashes,omitempty"`
+	// WebSocketURL is the way in where UDP is blocked.
+	WebSocketURL string `json:"webSocketUrl"`
 	// JoinToken holds the connection's secret, so it must travel over HTTPS or loopback.
 	JoinToken transport.Token `json:"joinToken"`
 }
@@ -38,6 +45,10 @@ type Refusal struct {
 
 // Join asks the server at a base URL, such as "http://127.0.0.1:8080", for a seat.
 func Join(ctx context.Context, url string, request JoinRequest) (JoinReply, error) {
+	return join(ctx, http.DefaultClient, url, request)
+}
+
+func join(ctx context.Context, through *http.Client, url string, request JoinRequest) (JoinReply, error) {
 	var reply JoinReply
 	body, err := json.Marshal(request)
 	if err != nil {
@@ -48,7 +59,7 @@ func Join(ctx context.Context, url string, request JoinRequest) (JoinReply, erro
 		return reply, err
 	}
 	post.Header.Set("Content-Type", "application/json")
-	response, err := http.DefaultClient.Do(post)
+	response, err := through.Do(post)
 	if err != nil {
 		return reply, err
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"net/url"
 	"os"
 	"strconv"
 	"strings"
@@ -22,7 +23,7 @@ const maxConfigBytes = 1 << 20
 
 // Config sets up a server. A zero field takes its default.
 type Config struct {
-	// HTTP is the address for joins and /healthz; 127.0.0.1:8080 by default.
+	// HTTP is the address for joins, WebSocket and /healthz; 127.0.0.1:8080 by default.
 	HTTP string `toml:"http"`
 	// UDP is the address for play; 127.0.0.1:7777 by default.
 	UDP string `toml:"udp"`
@@ -33,6 +34,14 @@ type Config struct {
 	// PublicUDP is the host and port that clients are told to play on. By default
 	// it is UDP, with the host that they joined at if UDP listens on all.
 	PublicUDP string `toml:"public_udp"`
+	// WebTransport is the UDP address for browsers, or "off". By default it is any free port on UDP's host.
+	WebTransport string `toml:"webtransport"`
+	// TLSCert and TLSKey are PEM files. With them HTTP serves HTTPS, and WebTransport
+	// uses them in place of a certificate of its own. Renewed files are picked up.
+	TLSCert string `toml:"tls_cert"`
+	TLSKey  string `toml:"tls_key"`
+	// Origins lists the pages on other hosts that may open a WebSocket or WebTransport, such as "https://example.com".
+	Origins []string `toml:"origins"`
 	// Data is the directory for what the server stores. If set, it is created, private to the user.
 	Data string `toml:"data"`
 
@@ -60,6 +69,13 @@ func (c Config) withDefaults() (Config, error) {
 		return c, fmt.Errorf("max_sessions is %d; it must be at least 1", c.MaxSessions)
 	case c.PublicUDP != "" && !isDialable(c.PublicUDP):
 		return c, fmt.Errorf("public_udp is %q; it must be a host and a port, such as play.example.com:7777", c.PublicUDP)
+	case (c.TLSCert == "") != (c.TLSKey == ""):
+		return c, errors.New("tls_cert and tls_key must be set together")
+	}
+	for _, origin := range c.Origins {
+		if page, err := url.Parse(origin); err != nil || page.Host == "" || origin != strings.ToLower(page.Scheme+"://"+page.Host) {
+			return c, fmt.Errorf("origins has %q; each must be a scheme and a host in lower case, such as https://example.com", origin)
+		}
 	}
 	return c, nil
 }

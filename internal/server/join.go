@@ -8,7 +8,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"unicode"
 
 	"github.com/tickwire/tickwire/client/remote"
+	"github.com/tickwire/tickwire/netio/web"
 	"github.com/tickwire/tickwire/wire/transport"
 )
 
@@ -73,7 +73,14 @@ func (s *Server) admit(r *http.Request) (*remote.JoinReply, *refusal) {
 		return nil, &refusal{http.StatusInternalServerError, err}
 	}
 	id := placed.claims.Session
-	return &remote.JoinReply{SessionID: id, ServerAddr: "local/" + id, EdgeAddr: s.edgeAddr(r), JoinToken: token}, nil
+	reply := &remote.JoinReply{
+		SessionID: id, ServerAddr: "local/" + id, JoinToken: token,
+		EdgeAddr: s.edgeAddr(r), WebTransportURL: s.webTransportURL(r), WebSocketURL: webSocketURL(r),
+	}
+	if s.webTransport != nil {
+		reply.CertificateHashes = s.certificates.Hashes()
+	}
+	return reply, nil
 }
 
 func (s *Server) readJoin(r *http.Request) (request remote.JoinRequest, _ *refusal) {
@@ -108,16 +115,18 @@ func isNotText(r rune) bool { return unicode.IsControl(r) || r == unicode.Replac
 // isLocal reports whether a request comes straight from a program on this
 // machine: not through a proxy, and not from another site's page in a browser here.
 func (s *Server) isLocal(r *http.Request) bool {
+	origin := r.Header.Get("Origin")
+	return s.onLoopback() && isDirect(r) && (origin == "" || origin == s.scheme()+"://"+r.Host)
+}
+
+// isDirect reports whether a request names this machine, as none by DNS rebinding does, and bears no mark of a proxy.
+func isDirect(r *http.Request) bool {
 	for name := range r.Header {
 		if name == "Via" || strings.Contains(name, "Forwarded") || strings.HasSuffix(name, "-Ip") {
 			return false
 		}
 	}
-	if origin := r.Header.Get("Origin"); origin != "" && origin != "http://"+r.Host {
-		return false
-	}
-	host, _ := netip.ParseAddr(hostname(r))
-	return s.onLoopback() && (host.IsLoopback() || strings.EqualFold(hostname(r), "localhost"))
+	return web.IsLoopback(hostname(r))
 }
 
 func (s *Server) onLoopback() bool { return s.public.Addr().(*net.TCPAddr).IP.IsLoopback() }

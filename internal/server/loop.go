@@ -11,6 +11,7 @@ import (
 
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/netio"
+	"github.com/tickwire/tickwire/netio/web"
 	"github.com/tickwire/tickwire/session"
 	"github.com/tickwire/tickwire/wire/transport"
 )
@@ -28,6 +29,7 @@ var (
 // loop is the one goroutine that touches sessions. Others reach it through ask.
 type loop struct {
 	host    *session.Host
+	hub     *web.Hub
 	lobby   *lobby
 	calls   chan func(now time.Duration)
 	stopped chan struct{}
@@ -37,28 +39,35 @@ type loop struct {
 	tickTime   *metrics.PrometheusHistogram
 	tickBegan  atomic.Int64 // zero between ticks
 	hangs      *metrics.Counter
+	links      linkMetrics
 	busy       time.Duration
 	overBudget uint64
 }
 
-func newLoop(game *ecs.Game, config Config, key transport.Key, out transport.Sender) *loop {
+func newLoop(game *ecs.Game, config Config, key transport.Key, out *router) *loop {
 	host := session.NewHost(session.Config{Key: key, Out: out, Logger: config.Logger, Stopwatch: netio.Now})
 	l := &loop{
-		host: host, lobby: newLobby(host, game, config), budget: game.Rates().Tick(), metrics: metrics.NewSet(),
+		host: host, hub: out.hub, lobby: newLobby(host, game, config), budget: game.Rates().Tick(), metrics: metrics.NewSet(),
 		calls: make(chan func(time.Duration), maxCalls), stopped: make(chan struct{}),
 	}
 	l.tickTime = l.metrics.NewPrometheusHistogramExt("tickwire_tick_seconds", metrics.ExponentialBuckets(25e-6, 2, 13))
 	l.hangs = l.metrics.NewCounter("tickwire_ticks_hung_total")
+	l.links = newLinkMetrics(l.metrics)
 	return l
 }
 
 // Receive implements [netio.Handler].
 func (l *loop) Receive(arrived time.Duration, from netip.AddrPort, datagram []byte) {
-	l.host.Receive(arrived, from, datagram)
+	if !web.Owns(from) { // kernels drop such a source, but nothing rests on that
+		l.host.Receive(arrived, from, datagram)
+	}
 }
 
 // Tick implements [netio.Handler].
 func (l *loop) Tick(now time.Duration) {
+	l.hub.Drain(func(arrived time.Duration, from netip.AddrPort, packet []byte) {
+		l.host.Receive(min(arrived, now), from, packet)
+	})
 	start := netio.Now()
 	l.tickBegan.Store(int64(start))
 	l.host.Tick(now)
@@ -70,6 +79,7 @@ func (l *loop) Tick(now time.Duration) {
 		l.overBudget++
 	}
 	l.lobby.tidy(now)
+	l.links.sample(now, l.lobby.rooms)
 	for range len(l.calls) {
 		(<-l.calls)(now)
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"net/http"
 	"os"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/netio"
+	"github.com/tickwire/tickwire/netio/web"
 	"github.com/tickwire/tickwire/wire/transport"
 )
 
@@ -30,6 +32,9 @@ type Server struct {
 	game          *ecs.Game
 	key           transport.Key
 	socket        *netio.Server
+	hub           *web.Hub
+	webTransport  *web.WebTransport // nil if off
+	certificates  web.Certificates
 	public, admin net.Listener
 	loop          *loop
 }
@@ -58,12 +63,15 @@ func Listen(game *ecs.Game, config Config) (s *Server, err error) {
 	if s.socket, err = netio.Listen(config.UDP, netio.Config{TickRate: game.Rates().Simulate, Logger: config.Logger}); err != nil {
 		return nil, errors.Join(fmt.Errorf("udp: %w", err), s.public.Close(), s.admin.Close())
 	}
-	s.loop = newLoop(game, config, s.key, s.socket)
+	if err = s.listenWeb(); err != nil {
+		return nil, errors.Join(err, s.public.Close(), s.admin.Close(), s.socket.Close())
+	}
+	s.loop = newLoop(game, config, s.key, &router{s.socket, s.hub})
 	return s, nil
 }
 
 // URL returns the base URL for joins.
-func (s *Server) URL() string { return "http://" + s.public.Addr().String() }
+func (s *Server) URL() string { return s.scheme() + "://" + s.public.Addr().String() }
 
 // Seats returns the most players in a session.
 func (s *Server) Seats() int { return s.config.Seats }
@@ -79,12 +87,13 @@ func (s *Server) Run(ctx context.Context) error {
 	}
 	public := http.NewServeMux()
 	public.HandleFunc("POST /join", s.join)
+	public.HandleFunc("GET "+playPath, s.hub.ServeWebSocket)
 	public.HandleFunc("GET /healthz", s.health)
 	s.routeSite(public)
 
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return serveHTTP(ctx, s.public, public) })
-	group.Go(func() error { return serveHTTP(ctx, s.admin, s.adminHandler()) })
+	group.Go(func() error { return s.serveHTTP(ctx, s.public, public) })
+	group.Go(func() error { return s.serveHTTP(ctx, s.admin, s.adminHandler()) })
 	group.Go(func() error {
 		s.loop.watch(ctx, s.config.Logger)
 		return nil
@@ -93,7 +102,7 @@ func (s *Server) Run(ctx context.Context) error {
 		err := s.socket.Run(ctx, s.loop)
 		s.config.Logger.Info("shutting down", "players", s.loop.lobby.totals().Players)
 		s.loop.stop(netio.Now())
-		return errors.Join(err, s.socket.Close())
+		return errors.Join(err, s.socket.Close(), s.closeWeb())
 	})
 	return group.Wait()
 }
@@ -107,8 +116,9 @@ func (s *Server) health(w http.ResponseWriter, r *http.Request) {
 	_, _ = io.WriteString(w, "ok\n")
 }
 
-func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler) error {
+func (s *Server) serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler) error {
 	server := &http.Server{Handler: handler, ReadTimeout: httpTimeout, IdleTimeout: time.Minute}
+	server.ErrorLog = slog.NewLogLogger(s.config.Logger.Handler(), slog.LevelWarn)
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {

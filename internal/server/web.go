@@ -1,0 +1,101 @@
+package server
+
+import (
+	"crypto/tls"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strconv"
+
+	"github.com/tickwire/tickwire/netio"
+	"github.com/tickwire/tickwire/netio/web"
+)
+
+const (
+	playPath = "/play"
+	// off is the webtransport setting that disables it.
+	off = "off"
+	// spareWebConns is room beyond the seats, for handshakes and reconnections.
+	spareWebConns = 1024
+	maxWebConns   = 1 << 20
+)
+
+// listenWeb sets up the ways in other than UDP, and TLS on the public address.
+func (s *Server) listenWeb() (err error) {
+	config := s.config
+	seats := config.Seats * min(config.MaxSessions, maxWebConns/config.Seats)
+	s.hub = web.NewHub(web.Config{MaxConns: seats + spareWebConns, Origins: config.Origins})
+	s.certificates = web.SelfSigned()
+	if config.TLSCert != "" {
+		if s.certificates, err = web.LoadCertificates(config.TLSCert, config.TLSKey, config.Logger); err != nil {
+			return fmt.Errorf("tls_cert and tls_key: %w", err)
+		}
+		s.public = tls.NewListener(s.public, &tls.Config{GetCertificate: s.certificates.GetCertificate, NextProtos: []string{"h2", "http/1.1"}})
+	}
+	addr := config.WebTransport
+	switch addr {
+	case off:
+		return nil
+	case "":
+		addr = netip.AddrPortFrom(s.socket.Addr().Addr(), 0).String()
+	}
+	if s.webTransport, err = s.hub.ListenWebTransport(addr, s.certificates); err != nil {
+		return fmt.Errorf("webtransport: %w", err)
+	}
+	return nil
+}
+
+func (s *Server) closeWeb() error {
+	s.hub.Close()
+	if s.webTransport == nil {
+		return nil
+	}
+	return s.webTransport.Close()
+}
+
+func (s *Server) scheme() string {
+	if s.config.TLSCert != "" {
+		return "https"
+	}
+	return "http"
+}
+
+// webSocketURL is on the address that r came to, which may be that of a proxy that ends TLS.
+func webSocketURL(r *http.Request) string {
+	socket := url.URL{Scheme: "ws", Host: r.Host, Path: playPath}
+	if r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https" || r.Header.Get("Origin") == "https://"+r.Host {
+		socket.Scheme = "wss"
+	}
+	return socket.String()
+}
+
+// webTransportURL is empty if WebTransport is off.
+func (s *Server) webTransportURL(r *http.Request) string {
+	if s.webTransport == nil {
+		return ""
+	}
+	bound, host := s.webTransport.Addr(), hostname(r)
+	switch {
+	case s.config.PublicUDP != "":
+		host, _, _ = net.SplitHostPort(s.config.PublicUDP)
+	case s.config.TLSCert == "" && bound.Addr().IsLoopback() && web.IsLoopback(host):
+		host = bound.Addr().String() // a browser tries only one of localhost's addresses
+	}
+	return (&url.URL{Scheme: "https", Host: net.JoinHostPort(host, strconv.Itoa(int(bound.Port()))), Path: playPath}).String()
+}
+
+// router sends each datagram the way that its client came.
+type router struct {
+	*netio.Server
+	hub *web.Hub
+}
+
+func (r *router) Send(to netip.AddrPort, datagram []byte) {
+	if web.Owns(to) {
+		r.hub.Send(to, datagram)
+	} else {
+		r.Server.Send(to, datagram)
+	}
+}
