@@ -37,7 +37,7 @@ func under(dir string, roots ...string) bool {
 
 // isCore reports whether a package is one that the caller hands time and packets to.
 func isCore(dir string) bool {
-	return dir == "client" || under(dir, "wire", "ecs", "systems", "session")
+	return dir == "client" || dir == "client/browser" || under(dir, "wire", "ecs", "systems", "session")
 }
 
 type source struct {
@@ -141,5 +141,17 @@ func TestCoreStartsNoGoroutineAndReadsNoClock(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestBrowserBuildReachesNoServerLibrary(t *testing.T) {
+	list := exec.CommandContext(t.Context(), "go", "list", "-deps", ".", "./cmd/tickwire")
+	list.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
+	listing, err := list.Output()
+	require.NoError(t, err)
+	packages := strings.Fields(string(listing))
+	assert.Contains(t, packages, module+"/client/browser")
+	for _, reached := range packages {
+		assert.False(t, under(reached, "github.com/panjf2000/gnet", "net/http", "github.com/VictoriaMetrics", module+"/netio/trace"), reached)
 	}
 }

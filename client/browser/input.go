@@ -2,17 +2,14 @@ package browser
 
 import (
 	"fmt"
-	"math"
 	"reflect"
-
-	"github.com/tickwire/tickwire/wire"
 )
 
 // InputField describes one scalar of the game's input.
 type InputField struct {
-	Name  string `json:"name"`
-	Kind  string `json:"kind"`
-	Pulse bool   `json:"pulse"`
+	Name  string
+	Kind  string
+	Pulse bool
 }
 
 // InputFields lists what [Player.SetInput] takes.
@@ -42,16 +39,6 @@ func (p *Player) SetInput(path string, number float64) error {
 		return nil
 	}
 	return fmt.Errorf("the input of game %q has no field %q", p.game.Name(), path)
-}
-
-func holds(s wire.Scalar, number float64) bool {
-	if s.IsFloat() {
-		return !math.IsNaN(number - number)
-	}
-	var trial [8]byte
-	s.Offset = 0
-	s.SetNumber(trial[:], number)
-	return s.Number(trial[:]) == number
 }
 
 // Release lets go of every control but angles and what is tagged keep, as the server does in an outage.

@@ -1,7 +1,6 @@
 package browser
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"syscall/js"
@@ -47,6 +46,34 @@ type shell struct {
 }
 
 func millis(v js.Value) time.Duration { return time.Duration(v.Float() * float64(time.Millisecond)) }
+
+// plain converts what has been through JSON.parse, and so has no cycle.
+func plain(v js.Value) any {
+	switch v.Type() {
+	case js.TypeBoolean:
+		return v.Bool()
+	case js.TypeNumber:
+		return v.Float()
+	case js.TypeString:
+		return v.String()
+	case js.TypeObject:
+	default:
+		return nil
+	}
+	if v.InstanceOf(js.Global().Get("Array")) {
+		elements := make([]any, v.Length())
+		for i := range elements {
+			elements[i] = plain(v.Index(i))
+		}
+		return elements
+	}
+	members, names := map[string]any{}, js.Global().Get("Object").Call("keys", v)
+	for i := range names.Length() {
+		name := names.Index(i).String()
+		members[name] = plain(v.Get(name))
+	}
+	return members
+}
 
 func (s *shell) calls() map[string]func([]js.Value) any {
 	return map[string]func([]js.Value) any{
@@ -97,7 +124,7 @@ func (s *shell) calls() map[string]func([]js.Value) any {
 		},
 		"setInput":    func(args []js.Value) any { return s.report(s.SetInput(args[0].String(), args[1].Float())) },
 		"subscribe":   func(args []js.Value) any { return s.report(s.Subscribe(args[0].String())) },
-		"send":        func(args []js.Value) any { return s.report(s.Send(args[0].String(), []byte(args[1].String()))) },
+		"send":        func(args []js.Value) any { return s.report(s.Send(args[0].String(), plain(args[1]))) },
 		"asset":       func(args []js.Value) any { return s.encode(s.Asset(args[0].String())) },
 		"columns":     func([]js.Value) any { return s.encode(s.Columns(), nil) },
 		"inputFields": func([]js.Value) any { return s.encode(s.InputFields(), nil) },
@@ -117,7 +144,7 @@ func (s *shell) encode(value any, err error) any {
 	if err != nil {
 		return s.report(err)
 	}
-	text, err := json.Marshal(value)
+	text, err := Encode(value)
 	s.report(err)
 	return string(text)
 }
@@ -138,8 +165,8 @@ func (s *shell) tell() any {
 	}
 	s.told = status
 	return s.encode(struct {
-		News
-		Status Status `json:"status"`
-		Reason string `json:"reason"`
+		News   News
+		Status Status
+		Reason string
 	}{news, status, fmt.Sprint(why)}, nil)
 }

@@ -1,8 +1,6 @@
 package browser
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
@@ -15,17 +13,17 @@ import (
 
 // Notice is an event, or a change to a replica.
 type Notice struct {
-	Name string `json:"name"`
+	Name string
 	// Value is nil for a replica that has gone.
-	Value any `json:"value,omitempty"`
+	Value any
 	// Changed lists the fields of a replica that differ from the last notice, or all of them in the first.
-	Changed []string `json:"changed,omitempty"`
+	Changed []string
 }
 
 // News is what has happened since it was last taken. Replicas are to be applied first, so that an event finds the state that it is about.
 type News struct {
-	Replicas []Notice `json:"replicas,omitempty"`
-	Events   []Notice `json:"events,omitempty"`
+	Replicas []Notice
+	Events   []Notice
 }
 
 // news gathers only what the page has asked for.
@@ -102,16 +100,15 @@ func (p *Player) Watch(name string) {
 	}
 }
 
-// Send sends the client event of a type's name, given as JSON.
-func (p *Player) Send(name string, text []byte) error {
+// Send sends the client event of a type's name, given as plain data in the types that JSON has.
+func (p *Player) Send(name string, data any) error {
 	info := findEvent(p.game.ClientEvents(), name)
 	if info == nil {
 		return fmt.Errorf("game %q has no ecs.ClientEvent named %q", p.game.Name(), name)
 	}
-	event, decoder := reflect.New(info.Message.Type), json.NewDecoder(bytes.NewReader(text))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(event.Interface()); err != nil {
-		return fmt.Errorf("event %s: %w", name, err)
+	event := reflect.New(info.Message.Type)
+	if err := assign(event.Elem(), data, name); err != nil {
+		return err
 	}
 	return p.client.SendAny(info, event.UnsafePointer())
 }

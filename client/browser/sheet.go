@@ -23,11 +23,11 @@ const (
 // Column describes one typed array of a frame. It starts at byte 48 + Start*stride.
 type Column struct {
 	// Component is empty for the ids and the origins.
-	Component string `json:"component"`
-	Name      string `json:"name"`
+	Component string
+	Name      string
 	// Kind is a Go type's name. A bool is a uint8, and a 64-bit integer a float64.
-	Kind  string `json:"kind"`
-	Start int    `json:"start"`
+	Kind  string
+	Start int
 }
 
 // sheet lays a world out as columns in one block of bytes, with a row for each entity.

@@ -12,14 +12,15 @@ const lossMemory = 2 * time.Second
 
 // Stats describes the link. Its counts run on through all of a player's connections.
 type Stats struct {
-	RTTMillis float64 `json:"rttMs"`
+	// RttMs is the round trip in milliseconds, spelled as the page has it.
+	RttMs float64
 	// Loss is the share of the server's recent packets that did not arrive.
-	Loss        float64 `json:"loss"`
-	BytesIn     uint64  `json:"bytesIn"`
-	BytesOut    uint64  `json:"bytesOut"`
-	Corrections uint64  `json:"corrections"`
-	Desyncs     uint64  `json:"desyncs"`
-	Tier        string  `json:"tier"`
+	Loss        float64
+	BytesIn     uint64
+	BytesOut    uint64
+	Corrections uint64
+	Desyncs     uint64
+	Tier        string
 }
 
 type meter struct {
@@ -43,7 +44,7 @@ func (m *meter) carry(ended client.Stats) { *m = meter{earlier: m.with(ended)} }
 
 func (m *meter) with(current client.Stats) Stats {
 	return Stats{
-		RTTMillis: current.RTT.Seconds() * 1000, Loss: m.lost / max(m.arrived+m.lost, 1), Tier: current.Tier.String(),
+		RttMs: current.RTT.Seconds() * 1000, Loss: m.lost / max(m.arrived+m.lost, 1), Tier: current.Tier.String(),
 		BytesIn: m.earlier.BytesIn + current.BytesIn, BytesOut: m.earlier.BytesOut + current.BytesOut,
 		Corrections: m.earlier.Corrections + current.Corrections, Desyncs: m.earlier.Desyncs + current.Desyncs,
 	}

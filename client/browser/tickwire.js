@@ -8,9 +8,9 @@ export { Frame };
 
 /** @typedef {"connecting" | "playing" | "reconnecting" | "closed"} State */
 /** @typedef {"webtransport" | "websocket"} Transport */
-/** @typedef {ReturnType<typeof JSON.parse>} Data A Go struct's exported fields, as encoding/json gives them. */
+/** @typedef {ReturnType<typeof JSON.parse>} Data A Go struct's exported fields, by their Go names. */
 /** @typedef {{ name: string, kind: string, pulse: boolean }} InputField `kind` is Go's, such as "int8". */
-/** @typedef {{ name: string, value?: Data, changed?: string[] }} Notice */
+/** @typedef {{ Name: string, Value: Data, Changed: string[] }} Notice */
 
 /**
  * @typedef {object} Options
@@ -41,6 +41,14 @@ class Refusal extends Error {}
 
 /** @param {number} ms */
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/**
+ * Gives one of package browser's own structs JavaScript's spelling.
+ * @param {object} value
+ * @returns {Data}
+ */
+const lowerKeys = (value) =>
+  Object.fromEntries(Object.entries(value).map(([key, field]) => [key[0].toLowerCase() + key.slice(1), field]));
 
 /**
  * Loads the server's game and takes a seat in it. It resolves once the first snapshot has come.
@@ -136,7 +144,7 @@ export class Game {
    * @returns {InputField[]}
    */
   inputFields() {
-    return this.#engine.call("inputFields") ?? [];
+    return (this.#engine.call("inputFields") ?? []).map(lowerKeys);
   }
 
   /**
@@ -156,7 +164,7 @@ export class Game {
    */
   send(name, event = {}) {
     if (this.state !== "playing") throw new Error(`the game is ${this.state}`);
-    this.#engine.call("send", String(name), JSON.stringify(event));
+    this.#engine.call("send", String(name), JSON.parse(JSON.stringify(event)));
   }
 
   /**
@@ -192,7 +200,7 @@ export class Game {
 
   /** @returns {Stats} */
   stats() {
-    this.#stats = this.#engine.call("stats") ?? this.#stats;
+    this.#stats = lowerKeys(this.#engine.call("stats") ?? this.#stats);
     return this.#stats;
   }
 
@@ -238,7 +246,7 @@ export class Game {
   async #start(onProgress) {
     const engine = this.#engine;
     await engine.start(onProgress, () => this.#end(new Error("game.wasm has stopped; the console says why")));
-    this.#columns = engine.call("columns");
+    this.#columns = engine.call("columns").map(lowerKeys);
     engine.onDatagram = (datagram) => this.#socket?.send(datagram);
 
     // Frames run the client while there are any. In a hidden tab this timer is throttled too, and arrivals do.
@@ -365,14 +373,14 @@ export class Game {
     if (changed) this.#announce("state", state);
   }
 
-  /** @param {{ status: number, reason: string, replicas?: Notice[], events?: Notice[] } | undefined} news */
-  #take(news) {
-    if (!news) return;
-    const { status, reason, replicas = [], events = [] } = news;
-    for (const { name, value } of replicas) this.#replicas.set(name, value);
-    for (const { name, value, changed = [] } of replicas) this.#announce(`replica ${name}`, value, changed);
-    for (const { name, value } of events) this.#announce(`event ${name}`, value);
-    this.#onStatus(status, reason);
+  /** @param {{ Status: number, Reason: string, News: Record<"Replicas" | "Events", Notice[]> }} [told] */
+  #take(told) {
+    if (!told) return;
+    const { Replicas, Events } = told.News;
+    for (const { Name, Value } of Replicas) this.#replicas.set(Name, Value ?? undefined);
+    for (const { Name, Value, Changed } of Replicas) this.#announce(`replica ${Name}`, Value ?? undefined, Changed);
+    for (const { Name, Value } of Events) this.#announce(`event ${Name}`, Value);
+    this.#onStatus(told.Status, told.Reason);
   }
 
   /**

@@ -7,13 +7,13 @@ import (
 	"io/fs"
 )
 
-// wasm is filled by make dist.
+// prebuilt is filled by make dist.
 //
 //go:embed wasm
-var wasm embed.FS
+var prebuilt embed.FS
 
 func init() {
 	for i := range games {
-		games[i].Wasm, _ = fs.Sub(wasm, "wasm") // Sub fails only on a malformed path
+		games[i].Wasm, _ = fs.Sub(prebuilt, "wasm") // Sub fails only on a malformed path
 	}
 }

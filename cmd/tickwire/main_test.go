@@ -82,6 +82,7 @@ func TestFailureNamesItsCause(t *testing.T) {
 		{"demo --duration=-1s", 2, "--duration is -1s"},
 		{"bench --trace moves.csv", 1, `--trace: game "arena" plays no trace`},
 		{"bench --game crowd --trace missing.csv", 1, "--trace: open missing.csv"},
+		{"bench --game crowd --line-of-sight", 1, `--line-of-sight: game "crowd" has no walls`},
 		{"serve --config missing.toml", 1, "--config: open missing.toml"},
 		{"serve --http 8080", 1, "http: listen tcp: address 8080: missing port"},
 		{"bench --players 2 --link loss=100%", 1, "no bot could connect: timed out"},
@@ -103,13 +104,16 @@ func TestHelpRunsNothing(t *testing.T) {
 	}
 }
 
-func TestDemoLeavesOneSeat(t *testing.T) {
+func TestDemoLeavesOneSeatAndRunsWithoutGo(t *testing.T) {
 	t.Chdir(t.TempDir())
+	t.Setenv("PATH", t.TempDir()) // which has no go command
 	require.NoError(t, os.WriteFile("small.toml", []byte("seats = 4"), 0o600))
 	status, stdout, stderr := run(t.Context(), "demo --config small.toml --duration 200ms")
 	require.Zero(t, status, stderr)
 	assert.Contains(t, stdout, "3 joined in 1 session")
 	assert.Contains(t, stdout, "0 disconnects, 0 desyncs")
+	assert.Contains(t, stdout, "Inspector: http://127.0.0.1:")
+	assert.Contains(t, stderr, "needs the go command")
 	assert.NotContains(t, stderr, "\x1b", "only a terminal gets the status line")
 }
 

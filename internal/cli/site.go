@@ -29,7 +29,7 @@ func (e *env) site(game Game, progress func(done, total int)) server.Site {
 			})
 		}
 		if err != nil && e.ctx.Err() == nil {
-			e.log.Warn("there is no browser client", "cause", err)
+			e.log.Warn("there is no browser client", "cause", err.Error())
 		}
 		return files, err
 	})}

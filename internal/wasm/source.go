@@ -66,7 +66,7 @@ func mainDir() string {
 // locate returns a toolchain that runs within the source's module.
 func (s Source) locate(ctx context.Context) (toolchain, error) {
 	if s.Release != "" {
-		outside := toolchain{dir: os.TempDir(), tags: s.Tags, env: []string{"GOWORK=off", "GOFLAGS=-mod=readonly"}}
+		outside := toolchain{dir: os.TempDir(), tags: s.Tags, env: []string{"GOWORK=off"}}
 		if _, err := outside.run(ctx, nil, "mod", "download", s.Release); err != nil {
 			return outside, err
 		}
