@@ -59,7 +59,7 @@ func AlwaysToTeam[Kind any]() ecs.Option {
 
 // FollowOwner makes an entity that has a T visible exactly when and as often as
 // another is, such as a weapon and its holder. While owner returns no living
-// entity, the usual rules apply.
+// entity, the rings apply; with no position either, only its own seat gets it.
 func FollowOwner[T any](owner func(T) ecs.Entity) ecs.Option {
 	return rule[T](func(rules *interest.Rules, c *ecs.ComponentInfo, _ ecs.Rates) error {
 		rules.Leaders = append(rules.Leaders, interest.Property[ecs.Entity]{Component: c.ID, Of: reading(owner)})

@@ -24,6 +24,7 @@ type Pass struct {
 	// reach is the radius of the widest ring; slack, the narrowest hysteresis of an outermost one.
 	reach, slack float32
 
+	placing    uint64     // every slot if the game has a position component, else none
 	space      *ecs.Space // nil without a position component
 	spaceEpoch uint64
 	pages      []summary
@@ -62,6 +63,7 @@ func NewPass(frames *ecs.Frames) *Pass {
 	p := &Pass{frames: frames, world: frames.World(), slack: math.MaxFloat32}
 	p.rules = ecs.Extension[Rules](p.world.Game())
 	if p.rules.usual != nil {
+		p.placing = ^uint64(0)
 		p.kinds = append(slices.Clone(p.rules.kinds), p.rules.usual)
 	}
 	for _, k := range p.kinds {

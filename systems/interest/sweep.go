@@ -25,11 +25,12 @@ type sweep struct {
 
 func (p *Pass) sweep(v *View) {
 	s := &v.sweep
+	// The pages that are hot now may be cold by their turn, and take one.
+	all := int(p.nearby.Count())
 	p.nearby.InPlaceDifference(&p.work)
-	cold := int(p.nearby.Count())
-	share := smallWorld
+	cold, share := int(p.nearby.Count()), smallWorld
 	if s.moved {
-		s.left, s.moved = cold, false
+		s.left, s.moved = all, false
 		share = s.pace(v.eye, p.slack, cold)
 	}
 	for range min(share, cold) {

@@ -125,7 +125,8 @@ func (p *Pass) lookAt(v *View, number int, anew, needed bool) {
 	}
 
 	was := s.inView
-	s.inView, s.due = s.owned|rules.unplaced, s.owned|rules.unplaced
+	// A follower with neither a leader nor a place of its own is its owner's alone.
+	s.inView, s.due = s.owned|rules.unplaced&^(rules.mayFollow&p.placing), s.owned|rules.unplaced
 	var within [maxRings]uint64
 	for _, group := range rules.placed {
 		p.place(v, number, group, &s, &within)
@@ -212,12 +213,28 @@ func (p *Pass) follow(v *View, sight *Sight) {
 		slot := bits.TrailingZeros64(left)
 		leaderPage, leaderSlot := rules.leaders[slot].Page()
 		if leader := v.pages.Find(leaderPage); leader != nil {
-			inView |= leader.inView >> leaderSlot & 1 << slot
+			if leader.inView>>leaderSlot&1 != 0 && p.chainShown(v, p.entity(sight.Page, slot), rules.leaders[slot]) {
+				inView |= 1 << slot
+			}
 			s.due |= leader.due >> leaderSlot & 1 << slot
+			s.within[0] = s.within[0]&^(1<<slot) | leader.within[0]>>leaderSlot&1<<slot
 		}
 	}
 	s.inView |= p.filter(v, sight.Page, inView, s.owned)
-	*sight = s.sight(sight.Page, p.frame.Pages[sight.Page], rules.unplaced)
+	*sight = s.sight(sight.Page, p.frame.Pages[sight.Page], rules.unplaced&^rules.following)
+}
+
+// chainShown reports whether the game's filters show every entity between a follower and the end of its chain.
+func (p *Pass) chainShown(v *View, follower, root ecs.Entity) bool {
+	if len(p.rules.Filters) == 0 {
+		return true
+	}
+	for e := p.leader(follower); e != root; e = p.leader(e) {
+		if number, slot := e.Page(); p.world.SeatOf(e) != v.Seat && p.filter(v, number, 1<<slot, 0) == 0 {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *seen) sight(number int, page *ecs.Page, unplaced uint64) Sight {
