@@ -19,6 +19,9 @@ func Governor(config governor.Config) ecs.Option {
 // OnTier declares a function that runs when a player's link changes tier.
 func OnTier(hook func(w *ecs.World, seat *ecs.Seat, tier governor.Tier, link governor.Link)) ecs.Option {
 	return func(g *ecs.Game) error {
+		if hook == nil {
+			return errors.New("OnTier needs a function")
+		}
 		rules := ecs.Extension[governor.Rules](g)
 		rules.OnTier = append(rules.OnTier, hook)
 		return nil

@@ -198,15 +198,17 @@ func (g *Governor) countLoss(r *record, periods []tally, now time.Duration) {
 		return // the client is not ready
 	}
 	grace := max(minGrace, 2*r.conn.LatestRTT())
-	for r.pending >= 2 && (now-r.marks[1].at >= grace || r.pending == maxPending) {
+	for r.pending >= 2 && now-r.marks[1].at >= grace {
 		counted, acked := r.conn.CountAcked(r.marks[0].seq, r.marks[1].seq)
 		oldest, newest := &periods[r.tallied%len(periods)], tally{int32(counted), int32(counted - acked)}
 		r.total = tally{r.total.counted + newest.counted - oldest.counted, r.total.lost + newest.lost - oldest.lost}
 		*oldest, r.tallied = newest, r.tallied+1
 		r.pending = copy(r.marks[:], r.marks[1:r.pending])
 	}
-	r.marks[r.pending] = mark{now, r.conn.NextSeq()}
-	r.pending++
+	if r.pending < maxPending { // or else the newest period grows
+		r.marks[r.pending] = mark{now, r.conn.NextSeq()}
+		r.pending++
+	}
 	if r.link.Loss = 0; r.total.counted >= minCounted {
 		r.link.Loss = float64(r.total.lost) / float64(r.total.counted)
 	}

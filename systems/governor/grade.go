@@ -5,6 +5,7 @@ package governor
 import (
 	"cmp"
 	"errors"
+	"math"
 	"slices"
 	"time"
 )
@@ -44,7 +45,7 @@ type Limits struct {
 type Config struct {
 	// Strained defaults to 120 ms, 40 ms and 8%; Poor, to 250 ms, 100 ms and 20%.
 	Strained, Poor Limits
-	// WeakDevice is the speed at or below which a device makes a link at least Strained: 0.5.
+	// WeakDevice is the speed at or below which a device makes a link at least Strained: 0.5. Below zero, none does.
 	WeakDevice float64
 	// Divisors slow each tier's replicas and outer rings, and shrink its budget: 1, 2 and 4. The most is 8.
 	Divisors [Tiers]int
@@ -81,6 +82,8 @@ func (c Config) Check() error {
 	switch c = c.withDefaults(); {
 	case min(c.Strained.Ping, c.Strained.Jitter, c.Poor.Ping, c.Poor.Jitter, c.Every) < 0 || !(min(c.Strained.Loss, c.Poor.Loss) > 0):
 		return errors.New("the governor's limits and period must be above zero")
+	case math.IsNaN(c.WeakDevice):
+		return errors.New("the governor's WeakDevice must be a number")
 	case slices.Min(c.Divisors[:]) < 1 || slices.Max(c.Divisors[:]) > maxDivisor:
 		return errors.New("the governor's divisors must be from 1 to 8")
 	case min(c.Window, c.LossWindow, c.Promotion) < 1 || max(c.Window, c.LossWindow) > maxWindow:

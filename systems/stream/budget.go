@@ -43,11 +43,13 @@ func newBudget(game *ecs.Game) budget {
 }
 
 // refill sets the rate to what the link can carry, within the game's limit, which
-// a divisor of 2 shrinks to two thirds and one of 4 to two fifths. No second exceeds that, even one that starts with a full
-// bucket, ends in overdraft, and gains a frame from jitter.
+// a divisor of 2 shrinks to two thirds and one of 4 to two fifths. No second
+// exceeds that, even one that starts with a full bucket, ends in overdraft, and
+// gains a frame from jitter.
 func (b *budget) refill(now time.Duration, conn *transport.Conn, divisor int) {
 	if b.perSecond = b.limit; b.limit < Unlimited {
 		ceiling := max(2*b.limit/float64(1+divisor), MinBudget)
+		b.pacer.spent = b.pacer.spent || b.credit <= 0
 		b.perSecond = b.pacer.update(now, conn, (ceiling-maxOverdraft)/(1+2/b.frameRate))
 	}
 	b.credit = min(b.credit+b.perSecond*max(now-b.filled, 0).Seconds(), b.perSecond/b.frameRate, maxBurst)
