@@ -6,6 +6,7 @@ import (
 	"reflect"
 
 	"github.com/tickwire/tickwire/systems/input"
+	"github.com/tickwire/tickwire/systems/motion"
 	"github.com/tickwire/tickwire/wire"
 )
 
@@ -25,7 +26,12 @@ func BotOf[I any](play func(*View) I) Bot {
 // It panics if I is not the game's input.
 func SetInput[I any](c *Client, in I) {
 	c.checkInput(reflect.TypeFor[I]())
-	value := wire.Bytes(&in)
+	c.SetInputAny(wire.Bytes(&in))
+}
+
+// SetInputAny is [SetInput] for a program that knows the input only at run time.
+// value is the memory of the game's input, which it may change.
+func (c *Client) SetInputAny(value []byte) {
 	waiting := false
 	for i := range c.game.Input().Plan.Fields {
 		if f := &c.game.Input().Plan.Fields[i]; f.Pulse && f.Raw(c.held) != 0 {
@@ -37,7 +43,7 @@ func SetInput[I any](c *Client, in I) {
 	copy(c.held, value)
 	// A shot is judged by the frame in which the trigger was pulled.
 	if !waiting {
-		c.seen = glimpse{c.viewClock.tick, c.mirror.Newest()}
+		c.seen = c.glimpse()
 	}
 }
 
@@ -49,14 +55,19 @@ func (c *Client) checkInput(t reflect.Type) {
 
 // glimpse is what was on the screen when an input was chosen.
 type glimpse struct {
-	tick   float64 // at which others were drawn; zero for the present screen
-	newest uint64  // frame
+	tick    float64 // at which others were drawn; zero for the present screen
+	newest  uint64  // frame
+	stretch motion.Stretch
+}
+
+func (c *Client) glimpse() glimpse {
+	return glimpse{c.viewClock.tick, c.mirror.Newest(), c.view.timeline.stretch()}
 }
 
 func (c *Client) stamp() input.Stamp {
 	seen := c.seen
 	if c.seen = (glimpse{}); seen.tick == 0 {
-		seen = glimpse{c.viewClock.tick, c.mirror.Newest()}
+		seen = c.glimpse()
 	}
 	claims := c.casual && c.predictor.claims()
 	perFrame := uint64(c.game.Rates().TicksPerFrame())
@@ -64,9 +75,10 @@ func (c *Client) stamp() input.Stamp {
 		seen.newest = min(seen.newest, c.predictor.reconciled/perFrame)
 	}
 	return input.Stamp{
-		Behind: uint16(min(max(math.Round((float64(c.tick)-seen.tick)*input.StampSubTicks), 0), math.MaxUint16)),
-		Frames: uint8(min(max(int64(c.tick/perFrame-seen.newest), 0), math.MaxUint8)),
-		Claims: claims,
+		Behind:  uint16(min(max(math.Round((float64(c.tick)-seen.tick)*input.StampSubTicks), 0), math.MaxUint16)),
+		Frames:  uint8(min(max(int64(c.tick/perFrame-seen.newest), 0), math.MaxUint8)),
+		Claims:  claims,
+		Stretch: float32(seen.stretch),
 	}
 }
 

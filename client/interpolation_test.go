@@ -105,12 +105,12 @@ func TestAnEntityWakesAndStopsWithoutAJump(t *testing.T) {
 			t.Run(fmt.Sprint(path, " at ", x), func(t *testing.T) {
 				s := stage(t, walkers.With(systems.Interest[spot]()), path, client.Bot{})
 				e := s.World().Spawn(spot{X: x}, drift{})
-				for _, rest := range []time.Duration{time.Second, 10*time.Second + 2*s.Period, 1234 * time.Millisecond} {
+				for _, rest := range []time.Duration{2 * time.Second, 10*time.Second + 2*s.Period, 1234 * time.Millisecond} {
 					s.Run(rest)
 					ecs.Get[drift](s.World(), e).Speed = walkSpeed
 					moves := s.moves(e, 60)
 					ecs.Get[drift](s.World(), e).Speed = 0
-					moves = append(moves, s.moves(e, 60)...)
+					moves = append(moves, s.moves(e, 120)...)
 					assert.Less(t, slices.Max(moves), 1.2*stride)
 					assert.Greater(t, slices.Min(moves), -0.01)
 					assert.InDelta(t, s.actual(e), s.drawn(e), 0.01)

@@ -22,6 +22,9 @@ type timeline struct {
 	swept    uint64 // the frame at which ended tracks were last dropped
 	layouts  map[*replication.Shape]*layout
 	other    []byte
+
+	stretched motion.Stretch
+	easedAt   float64
 }
 
 // recalled is how many decoded positions a mover keeps.
@@ -99,9 +102,17 @@ func (l *timeline) end(t *replication.Track) bool {
 	return false
 }
 
+// stretch returns how far the outer rings' delay has followed the link's divisor by now.
+func (l *timeline) stretch() motion.Stretch {
+	c, at := l.client, l.client.viewClock.frame()
+	l.stretched, l.easedAt = c.motion.Ease(l.stretched, int(c.seat.Divisor), at-l.easedAt), at
+	return l.stretched
+}
+
 // draw puts every entity where a viewer at eye sees it at a time, in frames.
 func (l *timeline) draw(at float64, eye ecs.Vec3) {
 	rules, newest := l.client.motion, l.client.mirror.Newest()
+	from := motion.Vantage{Eye: eye, Stretch: l.stretch()}
 	l.keep(func(m *mover) bool {
 		if m.Shape.Ahead {
 			return false
@@ -113,7 +124,7 @@ func (l *timeline) draw(at float64, eye ecs.Vec3) {
 		if m.layout.placed {
 			position = func(age int) ecs.Vec3 { return m.position(rules, age) }
 		}
-		span, own, begun := rules.Locate(m.trail, at, m.layout.lag, eye, position)
+		span, own, begun := rules.Locate(m.trail, at, m.layout.lag, from, position)
 		if !m.Alive() && own >= float64(m.Removed()) {
 			return l.end(m.Track)
 		}
@@ -124,7 +135,7 @@ func (l *timeline) draw(at float64, eye ecs.Vec3) {
 			rules.Write(l.world.Raw().Bytes(m.Entity, rules.Position.ID), span.At(position))
 		}
 		_, last := m.Newest()
-		return !m.Alive() || !rules.Settled(last, at)
+		return !m.Alive() || !rules.Settled(last, at, from.Stretch)
 	})
 	l.outdated = false
 }

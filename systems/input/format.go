@@ -30,6 +30,8 @@ type Stamp struct {
 	Frames uint8
 	// Claims says that the input carries the client's own components.
 	Claims bool
+	// Stretch is how far the outer rings' delay had followed the link's divisor: the eased divisor, less one.
+	Stretch float32 `net:"min=0,max=7,step=1/256"`
 }
 
 // Frame returns the newest frame that the client had, for an input of a tick.

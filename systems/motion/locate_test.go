@@ -23,7 +23,7 @@ func TestSteadyMotionIsExactWhicheverSamplesAreMissing(t *testing.T) {
 		if last > first {
 			last += extrapolation
 		}
-		span, _, begun := rules.Locate(trail, at, nil, ecs.Vec3{}, position)
+		span, _, begun := rules.Locate(trail, at, nil, motion.Vantage{}, position)
 		require.Equal(t, at >= first, begun)
 		require.InDelta(t, min(max(at, first), last), span.At(position).X, 1e-3)
 	})

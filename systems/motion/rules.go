@@ -14,8 +14,9 @@ const (
 	defaultDelayFrames = 2
 	// maxLag bounds a slow ring's extra delay, in frames, to what the ring of frames can rewind.
 	maxLag = 15
-	// A ring's extra delay builds up over this last part of the ring inside it.
-	rampShare = 0.25
+	// A ring's extra delay builds up over this last part of the ring inside it. A
+	// stretched delay takes more room, lest a passing entity seem to change speed.
+	rampShare, widestRamp = 0.25, 0.5
 
 	// By default, a position teleports if it gains the speed to cross its range in this many seconds.
 	crossingSeconds = 16
@@ -35,22 +36,26 @@ type Settings struct {
 type Rules struct {
 	// Position is the component that places entities, or nil.
 	Position *ecs.ComponentInfo
-	// Delay is the base interpolation delay; MaxLag, the most that a slow ring adds to it.
-	Delay, MaxLag float64
+	// Delay is the base interpolation delay.
+	Delay float64
 	// Snap is the distance in a frame by which an entity at rest teleports.
 	Snap float32
 
 	axes []wire.Scalar
 	lags []Lag
+	// envelope has the greatest least and slowest of the lags.
+	envelope Lag
 }
 
 // Lag is the extra delay that slow rings need for one kind of entity. It grows
 // smoothly with distance, so that nothing jumps when it changes ring, and so
 // that the server can work it out for itself.
 type Lag struct {
-	component    ecs.ComponentID
-	least, most  float64
-	radii, steps []float32
+	component ecs.ComponentID
+	least     float64 // in the innermost ring, which no divisor slows
+	radii     []float32
+	periods   []int   // of the ring beyond each radius
+	slowest   float64 // of those
 }
 
 // NewRules derives a game's rules from its declarations.
@@ -67,8 +72,9 @@ func NewRules(game *ecs.Game) *Rules {
 	for _, cadence := range rings.Cadences() {
 		// A client cannot tell a kind whose component it is not sent.
 		if game.Components()[cadence.Component].Policy&(ecs.OwnerOnly|ecs.TeamOnly|ecs.ServerOnly) == 0 {
-			r.lags = append(r.lags, newLag(cadence))
-			r.MaxLag = max(r.MaxLag, r.lags[len(r.lags)-1].most)
+			lag := newLag(cadence)
+			r.lags = append(r.lags, lag)
+			r.envelope.least, r.envelope.slowest = max(r.envelope.least, lag.least), max(r.envelope.slowest, lag.slowest)
 		}
 	}
 	return r
@@ -91,15 +97,18 @@ func positionOf(game *ecs.Game) *ecs.ComponentInfo {
 }
 
 func newLag(c interest.Cadence) Lag {
-	lag := Lag{component: c.Component, least: min(float64(c.Periods[0]-1), maxLag)}
-	lag.most = lag.least
-	for i, period := range c.Periods[1:] {
-		if step := min(float64(period-1), maxLag) - lag.most; step > 0 {
-			lag.radii, lag.steps, lag.most = append(lag.radii, c.Radii[i]), append(lag.steps, float32(step)), lag.most+step
-		}
+	lag := Lag{component: c.Component, least: lagFor(float64(c.Periods[0])), radii: c.Radii, periods: c.Periods[1:]}
+	for _, period := range lag.periods {
+		lag.slowest = max(lag.slowest, float64(period))
 	}
 	return lag
 }
+
+// lagFor returns the extra delay that a period needs.
+func lagFor(period float64) float64 { return min(period-1, maxLag) }
+
+// MaxLag returns the most that a slow ring adds to the base delay.
+func (r *Rules) MaxLag(s Stretch) float64 { return r.envelope.most(s) }
 
 // LagOf returns the lag for an entity that has these components, or nil for none.
 func (r *Rules) LagOf(has func(ecs.ComponentID) bool) *Lag {
@@ -111,27 +120,36 @@ func (r *Rules) LagOf(has func(ecs.ComponentID) bool) *Lag {
 	return nil
 }
 
-func (l *Lag) at(distance float32) float64 {
-	frames := l.least
-	for i, radius := range l.radii {
-		if into := (distance - radius*(1-rampShare)) / (radius * rampShare); into > 0 {
-			frames += float64(l.steps[i] * min(into, 1))
+func (l *Lag) most(s Stretch) float64 { return max(l.least, lagFor(l.slowest*float64(1+s))) }
+
+func (l *Lag) at(distance float32, s Stretch) float64 {
+	frames, inner, share := l.least, l.least, min(rampShare*float32(1+s/2), widestRamp)
+	for i, period := range l.periods {
+		into := (distance - l.radii[i]*(1-share)) / (l.radii[i] * share)
+		if outer := lagFor(float64(period) * float64(1+s)); into > 0 && outer > inner {
+			frames, inner = frames+(outer-inner)*float64(min(into, 1)), outer
 		}
 	}
 	return frames
 }
 
+// Vantage is what decides how far behind a viewer draws each entity.
+type Vantage struct {
+	Eye     ecs.Vec3
+	Stretch Stretch
+}
+
 // Locate returns the state in which a viewer draws an entity when its clock for
 // others reads at, and the entity's own time; or false if the entity has yet to
 // appear. lag may be nil, and position is nil for an entity that has none.
-func (r *Rules) Locate(trail Trail, at float64, lag *Lag, eye ecs.Vec3, position Positions) (s Span, own float64, ok bool) {
+func (r *Rules) Locate(trail Trail, at float64, lag *Lag, from Vantage, position Positions) (s Span, own float64, ok bool) {
 	if trail.Ages == 0 {
 		return s, at, false
 	}
 	if lag != nil {
 		// The distance is taken at the slowest ring's delay, by when every ring's samples are in.
-		earlier, _ := trail.span(at - lag.most)
-		at -= lag.at(earlier.At(position).Sub(eye).Len())
+		earlier, _ := trail.span(at - lag.most(from.Stretch))
+		at -= lag.at(earlier.At(position).Sub(from.Eye).Len(), from.Stretch)
 	}
 	if s, ok = trail.span(at); s.Share != 0 && position != nil && r.Teleports(trail, max(s.Base, s.Other), min(s.Base, s.Other), position) {
 		s = Span{s.Base, s.Base, 0}
@@ -154,8 +172,8 @@ func (r *Rules) Teleports(trail Trail, from, to int, position Positions) bool {
 }
 
 // Settled reports whether an entity's drawn state can no longer change without another sample.
-func (r *Rules) Settled(newestSample uint64, at float64) bool {
-	return at-r.MaxLag >= float64(newestSample)+MaxExtrapolation
+func (r *Rules) Settled(newestSample uint64, at float64, s Stretch) bool {
+	return at-r.MaxLag(s) >= float64(newestSample)+MaxExtrapolation
 }
 
 // Axes returns how many of the position component's first fields are its axes.

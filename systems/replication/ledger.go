@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/tickwire/tickwire/ecs"
@@ -30,13 +31,19 @@ type ledger struct {
 	dated  uint64
 	filled uint32
 	held   [ecs.FrameRing]uint64
+	// elder is the slots that were held in a frame which has since left the ring.
+	elder uint64
 
 	priority *[wire.PageSize]float32 // of the overdue slots
 }
 
 // date moves the ledger's clock to the present frame.
 func (l *ledger) date(frame uint64) {
-	l.filled <<= min(frame-l.dated, ecs.FrameRing)
+	passed := min(frame-l.dated, ecs.FrameRing)
+	for ages := l.filled &^ (math.MaxUint32 >> passed); ages != 0; ages &= ages - 1 {
+		l.elder |= *l.heldAt(bits.TrailingZeros32(ages))
+	}
+	l.filled <<= passed
 	if frame != l.dated {
 		l.dated, l.left = frame, 0
 	}
@@ -90,7 +97,7 @@ func (l *ledger) forget(slots uint64) {
 	for ages := l.filled; ages != 0; ages &= ages - 1 {
 		*l.heldAt(bits.TrailingZeros32(ages)) &^= slots
 	}
-	l.stale |= slots
+	l.stale, l.elder = l.stale|slots, l.elder&^slots
 }
 
 // update takes in a frame's changes and returns the slots to send.
@@ -119,14 +126,18 @@ func (l *ledger) update(page *ecs.Page, sight *interest.Sight, settledAge int) (
 // slow returns those of the slots whose turn it is that take it: one turn in
 // every divisor. phase staggers viewers.
 func (l *ledger) slow(due uint64, divisor, phase int) (taken uint64) {
-	carry, wraps := due, due
-	taken = due
-	for bit := range l.turns {
-		l.turns[bit], carry = l.turns[bit]^carry, l.turns[bit]&carry
-		wraps &= l.turns[bit] ^ (uint64(divisor>>bit&1) - 1)
+	// A count wraps at or past the last turn, since the divisor may have just fallen.
+	wraps := due
+	for bit, counts := range l.turns {
+		if (divisor-1)>>bit&1 != 0 {
+			wraps &= counts
+		} else {
+			wraps |= counts & due
+		}
 	}
-	for bit := range l.turns {
-		l.turns[bit] &^= wraps
+	carry, taken := due, due
+	for bit, counts := range l.turns {
+		l.turns[bit], carry = (counts^carry)&^wraps, counts&carry
 		taken &= l.turns[bit] ^ (uint64(phase>>bit&1) - 1)
 	}
 	return taken

@@ -40,6 +40,10 @@ func (v *Viewer) Trail(page, slot int) (ages uint64) {
 		age := bits.TrailingZeros32(filled)
 		ages |= *l.heldAt(age) >> slot & 1 << age
 	}
+	// In a slowed ring the client may still draw from an older sample, for which the oldest frame stands in.
+	if ages != 0 {
+		ages |= l.elder >> slot & 1 << (ecs.FrameRing - 1)
+	}
 	// What was forgotten is taken to have been sent in every frame, or a new component would make its entity unhittable.
 	if l.amnesic>>slot&1 != 0 && v.frame-l.forgotAt < ecs.FrameRing {
 		ages |= 1<<ecs.FrameRing - 1<<bits.Len64(ages)

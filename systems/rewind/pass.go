@@ -57,6 +57,11 @@ func (p *Pass) Seat(id ecs.SeatID, s *Shooter) {
 
 // Prepare takes in the newest frame. It must be called once for each.
 func (p *Pass) Prepare() {
+	for _, s := range p.shooters {
+		if s != nil {
+			s.leeway.Follow(p.motion, s.Viewer.Divisor)
+		}
+	}
 	position, frame := p.motion.Position, p.frames.Newest()
 	// Positions are kept even if not Rewound, since they decide how far behind an entity is drawn.
 	if position == nil || position.Policy&ecs.OwnerOnly != 0 {
@@ -84,13 +89,14 @@ func (p *Pass) Prepare() {
 type gaze struct {
 	*Pass
 	shooter *Shooter
+	from    motion.Vantage
 	at      float64
 	newest  uint64 // frame that the shooter had
 }
 
 // search appends the entities in a shape that a shooter saw, and that still live.
 func (p *Pass) search(found []Sighting, shooter *Shooter, q *Query) []Sighting {
-	g := gaze{Pass: p, shooter: shooter}
+	g := gaze{Pass: p, shooter: shooter, from: shooter.vantage()}
 	g.at, g.newest = p.viewTime(shooter)
 	shooter.Viewer.Recall()
 	for i, word := range shooter.Viewer.Pages().Words() {
@@ -119,15 +125,16 @@ func (p *Pass) search(found []Sighting, shooter *Shooter, q *Query) []Sighting {
 func (g *gaze) candidates(number int, ray *ecs.Ray) uint64 {
 	b, latest := g.buffers[number], g.frames.Newest().Number
 	oldest := latest - min(latest, ecs.FrameRing-1)
-	middle := min(max(uint64(max(math.Round(g.at-g.motion.MaxLag/2), 0)), oldest), latest)
+	maxLag := g.motion.MaxLag(g.shooter.leeway.Most) // the gaps between samples follow the divisor at once
+	middle := min(max(uint64(max(math.Round(g.at-maxLag/2), 0)), oldest), latest)
 	// Half the spread of delays, and then to the further of the two samples.
-	reach := uint64(1.5*g.motion.MaxLag) + 2
+	reach := uint64(1.5*maxLag) + 2
 	back := func(frames uint64) uint64 { return max(middle-min(middle, frames), oldest) }
 	margin := max(b.travel(back(reach+motion.MaxExtrapolation), middle), b.travel(middle, middle+reach))
 	// The bound holds neither for what the shooter predicts, nor after a run of lost samples.
 	_, unbounded := g.shooter.Viewer.Holds(number)
 	if b.past != nil {
-		unbounded |= g.shooter.Viewer.Unsampled(number, back(reach), min(uint64(max(g.at-g.motion.MaxLag, 0)), g.newest))
+		unbounded |= g.shooter.Viewer.Unsampled(number, back(reach), min(uint64(max(g.at-g.motion.MaxLag(g.from.Stretch), 0)), g.newest))
 	}
 	return nearRay(b.at(middle), ray, ray.Radius+margin) | unbounded
 }
@@ -168,13 +175,13 @@ func (g *gaze) lived(e ecs.Entity, age int) bool {
 
 func (g *gaze) locate(s *Sighting, trail motion.Trail, lag *motion.Lag, placed bool) (ok bool) {
 	if !placed {
-		s.span, _, ok = g.motion.Locate(trail, g.at, nil, ecs.Vec3{}, nil)
+		s.span, _, ok = g.motion.Locate(trail, g.at, nil, g.from, nil)
 		return ok
 	}
 	number, slot := s.Entity.Page()
 	b := g.buffers[number]
 	position := func(age int) ecs.Vec3 { return pointOf(b.at(trail.Newest-uint64(age)), slot) }
-	if s.span, _, ok = g.motion.Locate(trail, g.at, lag, g.shooter.Eye, position); ok {
+	if s.span, _, ok = g.motion.Locate(trail, g.at, lag, g.from, position); ok {
 		s.Position = s.span.At(position)
 	}
 	return ok

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/systems/input"
+	"github.com/tickwire/tickwire/systems/motion"
 	"github.com/tickwire/tickwire/systems/replication"
 )
 
@@ -34,12 +35,20 @@ type Shooter struct {
 	Eye ecs.Vec3
 	// RTT is the measured round trip, and Jitter a fading peak of its swings.
 	RTT, Jitter time.Duration
+
+	leeway motion.Leeway
 }
 
 // Measure takes in the connection's round-trip times, once a frame.
 func (s *Shooter) Measure(smoothed, latest time.Duration) {
 	const fadeFrames = 256
 	s.RTT, s.Jitter = smoothed, min(max(s.Jitter-s.Jitter/fadeFrames, (latest-smoothed).Abs()), maxJitter)
+}
+
+// vantage takes the client's word for its stretch, as far as its recent divisors allow.
+func (s *Shooter) vantage() motion.Vantage {
+	stamp, _ := s.Inputs.Stamp()
+	return motion.Vantage{Eye: s.Eye, Stretch: s.leeway.Hold(motion.Stretch(stamp.Stretch))}
 }
 
 // viewTime returns the time, in frames, at which a shooter is taken to have seen
