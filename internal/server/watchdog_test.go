@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/netio/web"
 	"github.com/tickwire/tickwire/wire/transport"
 )
 
@@ -27,7 +28,7 @@ func TestAHangingTickIsReportedOnceWithItsStack(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		takes, log := hangTime/2, make(lines, 16)
 		game := ecs.Define("stuck", ecs.Server(func(*ecs.World) { dawdle(takes) }))
-		l := newLoop(game, Config{}, transport.Key{}, nil)
+		l := newLoop(game, Config{}, transport.Key{}, &router{hub: web.NewHub(web.Config{})})
 		_, err := l.host.Open("match", game, ecs.Settings{})
 		require.NoError(t, err)
 		ctx, cancel := context.WithCancel(t.Context())

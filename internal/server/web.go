@@ -9,8 +9,11 @@ import (
 	"net/url"
 	"strconv"
 
+	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/netio"
 	"github.com/tickwire/tickwire/netio/web"
+	"github.com/tickwire/tickwire/systems/stream"
+	"github.com/tickwire/tickwire/wire/transport"
 )
 
 const (
@@ -20,13 +23,15 @@ const (
 	// spareWebConns is room beyond the seats, for handshakes and reconnections.
 	spareWebConns = 1024
 	maxWebConns   = 1 << 20
+	// maxSnapshotPackets is where a snapshot stops, whatever the budget.
+	maxSnapshotPackets = 32
 )
 
 // listenWeb sets up the ways in other than UDP, and TLS on the public address.
 func (s *Server) listenWeb() (err error) {
 	config := s.config
 	seats := config.Seats * min(config.MaxSessions, maxWebConns/config.Seats)
-	s.hub = web.NewHub(web.Config{MaxConns: seats + spareWebConns, Origins: config.Origins})
+	s.hub = web.NewHub(web.Config{MaxConns: seats + spareWebConns, Burst: snapshotPackets(s.game), Origins: config.Origins})
 	s.certificates = web.SelfSigned()
 	if config.TLSCert != "" {
 		if s.certificates, err = web.LoadCertificates(config.TLSCert, config.TLSKey, config.Logger); err != nil {
@@ -45,6 +50,11 @@ func (s *Server) listenWeb() (err error) {
 		return fmt.Errorf("webtransport: %w", err)
 	}
 	return nil
+}
+
+// snapshotPackets returns how many full packets a game's budget lets one snapshot take.
+func snapshotPackets(game *ecs.Game) int {
+	return min(ecs.Extension[stream.Limits](game).BytesPerSecond/game.Rates().Replicate/transport.MaxPayload, maxSnapshotPackets)
 }
 
 func (s *Server) closeWeb() error {

@@ -32,7 +32,7 @@ type Client struct {
 
 func newClient(over carrier, hangUp func()) *Client {
 	ctx, stop := context.WithCancel(context.Background())
-	c := &Client{carrier: over, outbox: newOutbox(), stop: stop, pumped: make(chan struct{}), hangUp: hangUp}
+	c := &Client{carrier: over, outbox: newOutbox(outboxSlots), stop: stop, pumped: make(chan struct{}), hangUp: hangUp}
 	go func() {
 		defer close(c.pumped)
 		c.outbox.pump(ctx, over)

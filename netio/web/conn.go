@@ -52,7 +52,10 @@ func (h *Hub) admit(remote string, open *atomic.Int64) (*conn, error) {
 		h.counters.refused.Add(1)
 		return nil, err
 	}
-	c := &conn{hub: h, addr: h.nextAddr(), inbox: newRing(inboxSlots), outbox: newOutbox(), messages: rate.NewLimiter(floodRate, floodBurst)}
+	c := &conn{
+		hub: h, addr: h.nextAddr(), messages: rate.NewLimiter(floodRate, floodBurst),
+		inbox: newRing(inboxSlots), outbox: newOutbox(outboxSlots + h.config.Burst),
+	}
 	c.ctx, c.close = context.WithCancel(h.ctx)
 	h.conns[c.addr] = c
 	h.strangers[source]++

@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"fmt"
 	"net/netip"
 	"sync"
 	"sync/atomic"
@@ -34,6 +35,9 @@ type Config struct {
 	// Timeout closes a connection that has been sent no sealed packet for that
 	// long, since its handshake never finished or its game is over: 10 s by default.
 	Timeout time.Duration
+	// Burst is how many packets, beyond 8, may wait for one client. An owner that
+	// sends many at once needs that much room, or even a fast client loses some.
+	Burst int
 	// Origins lists the pages that may connect besides the host's own, such as "https://example.com".
 	Origins []string
 }
@@ -61,8 +65,11 @@ type Hub struct {
 }
 
 // NewHub returns a hub with no connections. It starts no goroutine and no timer
-// until one comes. It panics if MaxConns is negative.
+// until one comes. It panics if a number in config is negative.
 func NewHub(config Config) *Hub {
+	if config.MaxConns < 0 || config.MaxStrangers < 0 || config.Burst < 0 || config.Timeout < 0 {
+		panic(fmt.Sprintf("web: Config has a negative number: %+v", config))
+	}
 	config.MaxConns = cmp.Or(config.MaxConns, 1<<14)
 	config.MaxStrangers = cmp.Or(config.MaxStrangers, 256)
 	config.Timeout = cmp.Or(config.Timeout, 10*time.Second)

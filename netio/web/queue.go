@@ -11,7 +11,7 @@ import (
 const (
 	// inboxSlots holds the inputs that TCP delivers in a rush after a quarter of a second's stall.
 	inboxSlots = 16
-	// outboxSlots holds the most that one tick sends to a client, and no history.
+	// outboxSlots holds a tick or two of an ordinary game, and no history.
 	outboxSlots = 8
 )
 
@@ -73,7 +73,7 @@ type outbox struct {
 	filled chan struct{}
 }
 
-func newOutbox() outbox { return outbox{newRing(outboxSlots), make(chan struct{}, 1)} }
+func newOutbox(slots int) outbox { return outbox{newRing(slots), make(chan struct{}, 1)} }
 
 func (o outbox) send(packet []byte) (droppedOldest bool) {
 	defer notify(o.filled)
