@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 	"time"
 )
 
@@ -82,8 +83,8 @@ func (m *Memory) Reserve(_ context.Context, now time.Time, request Request) (str
 	s.lapse(now)
 	p.count(s)
 	needed := 0
-	for _, player := range request.Players {
-		if !s.holds(player) {
+	for i, player := range request.Players {
+		if !s.holds(player) && !slices.Contains(request.Players[:i], player) {
 			needed++
 		}
 	}

@@ -1,0 +1,1 @@
+return remove(session(ARGV[1]))
