@@ -115,7 +115,7 @@ func itemize(t *session.Traffic) []item {
 		flags -= field.Bits
 	}
 	// No component's name has a space, so none can be taken for one of these groups.
-	add("entity framing", "ids, baselines, removals, checksums", float64(t.Entities-t.Records.Bits))
+	add("entity framing", "ids, removals, checksums", float64(t.Entities-t.Records.Bits))
 	add("entity framing", "shapes and at-rest flags", max(flags, 0))
 	add("game messages", "events", float64(t.Events))
 	add("game messages", "replicas", float64(t.Replicas))

@@ -1,15 +1,13 @@
 package server
 
 import (
+	"bytes"
 	"context"
-	"fmt"
-	"io"
 	"net/http"
 	"time"
 
-	"github.com/VictoriaMetrics/metrics"
-
 	"github.com/tickwire/tickwire/netio"
+	"github.com/tickwire/tickwire/netio/web"
 	"github.com/tickwire/tickwire/session"
 	"github.com/tickwire/tickwire/systems/governor"
 	"github.com/tickwire/tickwire/wire/transport"
@@ -20,6 +18,7 @@ type Status struct {
 	session.Stats
 	Sessions int
 	Socket   netio.Stats
+	Web      web.Stats
 	Drops    transport.Drops
 	// Busy is the time spent in ticks, and OverBudget the ticks that took longer than their period.
 	Busy       time.Duration
@@ -30,61 +29,81 @@ type Status struct {
 func (s *Server) Status(ctx context.Context) (Status, error) {
 	l := s.loop
 	return ask(ctx, l, func(time.Duration) Status {
-		return Status{l.lobby.totals(), len(l.lobby.rooms), s.socket.Stats(), l.host.Drops(), l.busy, l.overBudget}
+		return Status{l.lobby.totals(), len(l.lobby.rooms), s.socket.Stats(), s.hub.Stats(), l.host.Drops(), l.busy, l.overBudget}
 	})
 }
 
+// metrics answers even while a tick hangs, with the series that need no word from the loop.
 func (s *Server) metrics(w http.ResponseWriter, r *http.Request) {
-	status, err := s.Status(r.Context())
-	if err != nil {
-		http.Error(w, err.Error(), http.StatusServiceUnavailable)
-		return
-	}
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
-	s.loop.metrics.WritePrometheus(w)
-	status.write(w)
-	metrics.WriteProcessMetrics(w)
+	p, ticking := metricsPage{w}, 0
+	if status, err := s.Status(r.Context()); err == nil {
+		ticking = 1
+		status.writeSessions(p)
+		status.writeSocket(p)
+		status.writeWeb(p)
+	}
+	p.gauge("ticking", "1 if a tick ended within 3 s of this scrape. Most other series are absent while it is 0.", ticking)
+	p.single("tickwire_tick_budget_seconds", "gauge", "The period of a tick.", s.loop.budget.Seconds())
+
+	var text bytes.Buffer
+	s.loop.metrics.WritePrometheus(&text)
+	p.adopt(text.Bytes(), "tickwire_ticks_hung_total", "counter", "Ticks that ran for over a second.")
+	p.adopt(text.Bytes(), "tickwire_tick_seconds", "histogram", "Time for one tick of all sessions.")
+	p.adopt(text.Bytes(), "tickwire_rtt_seconds", "histogram", "Each player's round trip, sampled once a second.")
+	p.adopt(text.Bytes(), "tickwire_client_bytes_per_second", "histogram", "Bytes sent to each player in each second, with IP and UDP headers.")
+	p.process()
 }
 
-func (s *Status) write(w io.Writer) {
-	count := func(name string, value uint64) { metrics.WriteCounterUint64(w, "tickwire_"+name, value) }
-	metrics.WriteGaugeUint64(w, "tickwire_sessions", uint64(s.Sessions))
-	metrics.WriteGaugeUint64(w, "tickwire_players", uint64(s.Players))
-	metrics.WriteCounterFloat64(w, "tickwire_replication_seconds_total", s.Replicating.Seconds())
-	count("ticks_total", s.Socket.Ticks)
-	count("ticks_over_budget_total", s.OverBudget)
-	count("ticks_skipped_total", s.Socket.TicksSkipped)
-	count("datagrams_received_total", s.Socket.DatagramsIn)
-	count("datagrams_sent_total", s.Socket.DatagramsOut)
-	count("received_bytes_total", s.Socket.BytesIn)
-	count("sent_bytes_total", s.Socket.BytesOut)
-	count("send_errors_total", s.Socket.SendErrors)
-	count("entity_records_total", s.Entities.Records)
-	count("resyncs_total", s.Resyncs)
-	count(`inputs_total{fate="applied"}`, s.Inputs.Applied)
-	count(`inputs_total{fate="late"}`, s.Inputs.Late)
-	count(`inputs_total{fate="early"}`, s.Inputs.Early)
-	count(`inputs_total{fate="lost"}`, s.Inputs.Lost)
-	count(`inputs_total{fate="rejected"}`, s.Inputs.Rejected)
-	count("moves_corrected_total", s.Inputs.Corrected)
-	count(`events_sent_total{fate="sent"}`, s.Events.Sent)
-	count(`events_sent_total{fate="shed"}`, s.Events.Shed)
-	count(`events_sent_total{fate="dropped"}`, s.Events.Dropped)
-	count(`events_received_total{fate="handled"}`, s.Events.Handled)
-	count(`events_received_total{fate="invalid"}`, s.Events.Invalid)
-	count(`events_received_total{fate="limited"}`, s.Events.Limited)
-	count("tier_changes_total", s.Links.Changes)
-	for tier, links := range [...]int{s.Links.Good, s.Links.Strained, s.Links.Poor} {
-		metrics.WriteGaugeUint64(w, fmt.Sprintf("tickwire_links{tier=%q}", governor.Tier(tier)), uint64(links))
-	}
+func (s *Status) writeSessions(p metricsPage) {
+	p.gauge("sessions", "Open sessions.", s.Sessions)
+	p.gauge("players", "Seated players.", s.Players)
+	p.counter("ticks_total", "Ticks run.", s.Socket.Ticks)
+	p.counter("ticks_over_budget_total", "Ticks that took longer than their period.", s.OverBudget)
+	p.counter("ticks_skipped_total", "Ticks missed in a stall and not made up.", s.Socket.TicksSkipped)
+	p.counter("replication_seconds_total", "Time spent replicating.", s.Replicating.Seconds())
+	p.counter("entity_records_total", "Entity records sent.", s.Entities.Records)
+	p.counter("resyncs_total", "Desyncs: failed checksums that clients reported.", s.Resyncs)
+	p.family("inputs_total", "counter", "fate", "Players' inputs, by what became of them.", []labelled{
+		{"applied", s.Inputs.Applied}, {"late", s.Inputs.Late}, {"early", s.Inputs.Early}, {"lost", s.Inputs.Lost}, {"rejected", s.Inputs.Rejected},
+	})
+	p.counter("moves_corrected_total", "Moves refused in the casual tier.", s.Inputs.Corrected)
+	p.family("events_sent_total", "counter", "fate", "Events for players: sent, shed on a poor link, or dropped for want of budget.", []labelled{
+		{"sent", s.Events.Sent}, {"shed", s.Events.Shed}, {"dropped", s.Events.Dropped},
+	})
+	p.family("events_received_total", "counter", "fate", "Events from players: handled, refused by a guard, or over their rate.", []labelled{
+		{"handled", s.Events.Handled}, {"invalid", s.Events.Invalid}, {"limited", s.Events.Limited},
+	})
+	p.family("links", "gauge", "tier", "Players, by the tier of their links.", []labelled{
+		{governor.Good.String(), uint64(s.Links.Good)}, {governor.Strained.String(), uint64(s.Links.Strained)}, {governor.Poor.String(), uint64(s.Links.Poor)},
+	})
+	p.counter("tier_changes_total", "Links moved from one tier to another.", s.Links.Changes)
+}
 
-	dropped := func(reason string, value uint64) {
-		count(fmt.Sprintf("datagrams_dropped_total{reason=%q}", reason), value)
-	}
-	dropped("oversize", s.Socket.DroppedOversize)
-	dropped("ring_full", s.Socket.DroppedRingFull)
-	dropped("receive_buffer_full", s.Socket.DroppedByKernel)
+func (s *Status) writeSocket(p metricsPage) {
+	p.counter("datagrams_received_total", "Datagrams received.", s.Socket.DatagramsIn)
+	p.counter("datagrams_sent_total", "Datagrams sent.", s.Socket.DatagramsOut)
+	p.counter("received_bytes_total", "Bytes received, without IP and UDP headers.", s.Socket.BytesIn)
+	p.counter("sent_bytes_total", "Bytes sent, without IP and UDP headers.", s.Socket.BytesOut)
+	p.counter("send_errors_total", "Datagrams that the socket refused to send.", s.Socket.SendErrors)
+
+	dropped := []labelled{{"oversize", s.Socket.DroppedOversize}, {"ring_full", s.Socket.DroppedRingFull}, {"receive_buffer_full", s.Socket.DroppedByKernel}}
 	for cause, value := range s.Drops {
-		dropped(transport.Drop(cause).String(), value)
+		dropped = append(dropped, labelled{transport.Drop(cause).String(), value})
 	}
+	p.family("datagrams_dropped_total", "counter", "reason", "Datagrams dropped, by reason.", dropped)
+}
+
+func (s *Status) writeWeb(p metricsPage) {
+	p.family("web_connections", "gauge", "transport", "Open web connections.", []labelled{
+		{"websocket", uint64(s.Web.WebSockets)}, {"webtransport", uint64(s.Web.WebTransports)},
+	})
+	p.family("web_packets_total", "counter", "direction", "Packets over web connections.", []labelled{{"in", s.Web.PacketsIn}, {"out", s.Web.PacketsOut}})
+	p.family("web_bytes_total", "counter", "direction", "Their bytes, without framing.", []labelled{{"in", s.Web.BytesIn}, {"out", s.Web.BytesOut}})
+	p.family("web_packets_dropped_total", "counter", "reason", "Packets of web connections dropped, by reason.", []labelled{
+		{"unread", s.Web.DroppedUnread}, {"stale", s.Web.DroppedStale}, {"undeliverable", s.Web.Undeliverable},
+	})
+	p.family("web_connections_dropped_total", "counter", "reason", "Web connections refused or closed, by reason.", []labelled{
+		{"refused", s.Web.Refused}, {"timed_out", s.Web.TimedOut}, {"flood", s.Web.Flooded}, {"malformed", s.Web.Malformed},
+	})
 }

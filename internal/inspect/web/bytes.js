@@ -14,7 +14,7 @@ export function bytesPanel() {
     { title: "Component and field", text: (line) => line.name },
     {
       title: "",
-      width: 72,
+      width: 64,
       share: (l) => l.rate / largest,
       colour: (l) => (l.isGroup ? "var(--good)" : "#2b6b5b"),
     },
@@ -25,14 +25,14 @@ export function bytesPanel() {
 
   /** @param {Report} report */
   return ({ Bytes }) => {
-    // The server's order is kept, since rows that sort by size would jump about.
-    const lines = [...new Set(Bytes.map((item) => item.Group))].flatMap((group) => {
-      const items = Bytes.filter((item) => item.Group === group);
-      return [
-        { name: group, rate: sum(items.map((item) => item.Rate)), isGroup: true },
+    const lines = [...new Set(Bytes.map((item) => item.Group))]
+      .map((group) => Bytes.filter((item) => item.Group === group))
+      .map((items) => [
+        { name: items[0].Group, rate: sum(items.map((item) => item.Rate)), isGroup: true },
         ...items.map((item) => ({ name: item.Name || "value", rate: item.Rate, isGroup: false })),
-      ];
-    });
+      ])
+      .sort(([a], [b]) => b.rate - a.rate)
+      .flat();
     total = sum(Bytes.map((item) => item.Rate));
     largest = Math.max(...lines.map((line) => line.rate));
     setText(byId("bytes-note"), total > 0 ? `mean ${fixed(total)} B/s` : "measuring…");

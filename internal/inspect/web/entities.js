@@ -8,6 +8,7 @@ import { explain, fateOf, rate } from "./why.js";
 
 /** The map shows the rest, and any entity can be found by its id. */
 const MOST_ROWS = 200;
+const BRIEF = 24;
 
 /** @type {Column<{name: string, value: string}>[]} */
 const valueColumns = [
@@ -15,11 +16,19 @@ const valueColumns = [
   { title: "As last sent", style: "wrap", text: (row) => row.value },
 ];
 
+/** Values can be long, so only the clicked replica's is shown whole. */
+let openedReplica = "";
+
 /** @type {Column<Replica>[]} */
 const replicaColumns = [
   { title: "Replica", width: 96, text: (replica) => replica.Name },
   { title: "Rate", width: 56, text: (replica) => (replica.Current ? rate(replica.Hz) : "owed") },
-  { title: "Value", style: "wrap", text: (replica) => replica.Value },
+  {
+    title: "Value",
+    style: "wrap",
+    text: ({ Name, Value }) =>
+      Name === openedReplica || Value.length <= BRIEF ? Value : `${Value.slice(0, BRIEF)}…`,
+  },
 ];
 
 /**
@@ -73,7 +82,11 @@ export function entitiesPanel(focus, refocus) {
  */
 export function detailPanel(game, focus) {
   const showValues = table("values-table", valueColumns);
-  const showReplicas = table("replicas-table", replicaColumns);
+  const showReplicas = table("replicas-table", replicaColumns, {
+    pick: ({ Name }) => {
+      openedReplica = openedReplica === Name ? "" : Name;
+    },
+  });
 
   return ({ Entities, Players, Shapes, View }) => {
     const own = Players.find((player) => player.Player === focus.player)?.Controls;

@@ -69,7 +69,7 @@ export function timePanel(game) {
       share: (part) => part.share,
       colour: (p) => `var(--${p.system ? "system" : "engine"})`,
     },
-    { title: "Mean µs", width: 68, style: "number", text: (p) => fixed(p.mean, 1), rank: (p) => p.mean },
+    { title: "Mean µs", width: 68, style: "number", text: (p) => fixed(p.mean, 1) },
     { title: "Most µs", width: 68, style: "number", text: (p) => fixed(p.most), rank: (p) => p.most },
   ];
   const show = table("time-table", columns);
@@ -103,7 +103,7 @@ export function timePanel(game) {
         mean: sum(Micros) / ticks,
         most: Math.max(...Micros),
         share: sum(Micros) / largest,
-      })),
+      })).sort((a, b) => b.mean - a.mean),
     );
   };
 }

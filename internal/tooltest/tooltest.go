@@ -1,0 +1,45 @@
+// Package tooltest finds the outside programs that some tests need.
+package tooltest
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+)
+
+const browserTimeout = 3 * time.Minute
+
+// Need returns the path of a program on PATH. Without it the test is skipped or, when CI is "true", fails.
+func Need(t testing.TB, program string) string {
+	t.Helper()
+	path, err := exec.LookPath(program)
+	switch {
+	case err == nil:
+	case os.Getenv("CI") == "true":
+		t.Fatalf("CI must not skip this test: %v", err)
+	default:
+		t.Skipf("skipped, since %s is not on PATH", program)
+	}
+	return path
+}
+
+// Chromium returns a tab of a headless browser, which closes when the test ends. It skips as [Need] does.
+func Chromium(t testing.TB, options ...chromedp.ExecAllocatorOption) context.Context {
+	t.Helper()
+	options = slices.Concat(chromedp.DefaultExecAllocatorOptions[:], options, []chromedp.ExecAllocatorOption{
+		chromedp.ExecPath(Need(t, "chromium")), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // it will not start as root otherwise
+	})
+	ctx, cancel := context.WithTimeout(context.Background(), browserTimeout)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(cancel)
+	return ctx
+}
