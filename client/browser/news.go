@@ -26,11 +26,12 @@ type News struct {
 	Events   []Notice
 }
 
-// news gathers only what the page has asked for.
+// news gathers only what the page has asked for, once it has had the chance to ask.
 type news struct {
 	waiting News
 	events  map[string]bool
 	watches []watch
+	joined  bool
 }
 
 // watch is what the page last heard of a replica.
@@ -46,7 +47,7 @@ func (n *news) attach(game *ecs.Game, c *client.Client) {
 	for i := range game.Events() {
 		info := &game.Events()[i]
 		c.OnAny(info, func(event unsafe.Pointer) {
-			if name := info.Message.Name; n.events[name] {
+			if name := info.Message.Name; n.events[name] || !n.joined {
 				value := reflect.NewAt(info.Message.Type, event).Elem().Interface()
 				n.waiting.Events = append(n.waiting.Events, Notice{Name: name, Value: value})
 			}
@@ -56,6 +57,7 @@ func (n *news) attach(game *ecs.Game, c *client.Client) {
 
 // look notes the watched replicas that have changed.
 func (n *news) look(c *client.Client) {
+	n.joined = n.joined || c.Joined()
 	for i := range n.watches {
 		w := &n.watches[i]
 		from := c.Replicas()[w.name]
@@ -83,7 +85,7 @@ func (p *Player) TakeNews() (taken News, ok bool) {
 	return taken, taken.Replicas != nil || taken.Events != nil
 }
 
-// Subscribe adds the server's events of a type's name to the news.
+// Subscribe adds the server's events of a type's name to the news. Those that come with the first snapshot are in it unasked.
 func (p *Player) Subscribe(name string) error {
 	if findEvent(p.game.Events(), name) == nil {
 		return fmt.Errorf("game %q has no ecs.Event named %q", p.game.Name(), name)

@@ -24,6 +24,15 @@ func TestEventGoesThereAndBack(t *testing.T) {
 	assert.Equal(t, []browser.Notice{{Name: "Note", Value: Note{"<b>é", []uint8{1, 255}}}}, r.news.Events)
 }
 
+func TestOnlyTheFirstSnapshotsEventsComeUnasked(t *testing.T) {
+	r := newRig(t)
+	require.Len(t, r.greeting.Events, 1)
+	assert.Equal(t, "welcome", r.greeting.Events[0].Value.(Note).Text)
+	require.NoError(t, r.Player.Send("Note", object{}))
+	r.run(time.Second)
+	assert.Empty(t, r.news.Events)
+}
+
 func TestBadEventIsNamed(t *testing.T) {
 	r := newRig(t)
 	assert.ErrorContains(t, r.Subscribe("note"), `no ecs.Event named "note"`)

@@ -55,7 +55,10 @@ var game = ecs.Define("rig",
 		w.Spawn(Pos{}, Drifter{})
 		systems.NewReplica(w, "score", Score{Home: 1})
 	}),
-	ecs.OnJoin(func(w *ecs.World, seat *ecs.Seat) { seat.Control(w.Spawn(Pos{}, Kit{})) }),
+	ecs.OnJoin(func(w *ecs.World, seat *ecs.Seat) {
+		seat.Control(w.Spawn(Pos{}, Kit{}))
+		ecs.Emit(w, Note{Text: "welcome"}, ecs.Only(seat))
+	}),
 	ecs.Shared(func(w *ecs.World) {
 		ecs.Each2(w, func(_ ecs.Entity, in *Input, p *Pos) { p.X += 6 * float32(in.Run) * w.Dt() })
 	}),
@@ -78,10 +81,10 @@ type rig struct {
 	world   *ecs.World
 	address netip.AddrPort
 	// A hidden page draws nothing and has no timers. A cut socket carries nothing.
-	hidden, cut bool
-	up, down    [][]byte
-	frame       []byte
-	news        browser.News
+	hidden, cut    bool
+	up, down       [][]byte
+	frame          []byte
+	news, greeting browser.News
 }
 
 func newRig(t *testing.T) *rig {
@@ -92,6 +95,7 @@ func newRig(t *testing.T) *rig {
 	r.world = match.World()
 	r.Player = browser.NewPlayer(game, 0, func(datagram []byte) { r.up = append(r.up, bytes.Clone(datagram)) })
 	r.join()
+	r.greeting, r.news = r.news, browser.News{}
 	return r
 }
 

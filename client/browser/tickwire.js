@@ -30,8 +30,10 @@ export { Frame };
  * @property {"good" | "strained" | "poor"} tier
  */
 
-/** As in player.go. */
+// These two are as in player.go.
 const Status = { connecting: 0, playing: 1, lost: 2, refused: 3 };
+const idleMs = 50;
+
 const pollMs = 8;
 const patienceMs = { withFallback: 3000, last: 10_000 };
 const backoffMs = { first: 250, most: 8000 };
@@ -48,7 +50,9 @@ const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
  * @returns {Data}
  */
 const lowerKeys = (value) =>
-  Object.fromEntries(Object.entries(value).map(([key, field]) => [key[0].toLowerCase() + key.slice(1), field]));
+  Object.fromEntries(
+    Object.entries(value).map(([key, field]) => [key[0].toLowerCase() + key.slice(1), field]),
+  );
 
 /**
  * Loads the server's game and takes a seat in it. It resolves once the first snapshot has come.
@@ -83,12 +87,20 @@ export class Game {
   #columns = [];
   #frame = new Frame();
   #latest = new Frame();
+  #drawnAt = 0;
+  /** @type {Map<string, number>} */
+  #held = new Map();
+  /** @type {Set<string>} */
+  #pulses = new Set();
   #link = { delayMs: 0, jitterMs: 0, loss: 0 };
   #debug = { prediction: true, interpolation: true };
   /** @type {Stats} */
   #stats = { rttMs: 0, loss: 0, bytesIn: 0, bytesOut: 0, corrections: 0, desyncs: 0, tier: "good" };
   /** @type {Map<string, Data>} */
   #replicas = new Map();
+  /** @type {Notice[]} */
+  #events = [];
+  #delivering = false;
   /** @type {Map<string, Set<Function>>} */
   #callbacks = new Map();
 
@@ -107,6 +119,11 @@ export class Game {
       game.close();
       throw error;
     }
+    // Events that came with the first snapshot wait for the handlers that the caller is about to add.
+    setTimeout(() => {
+      game.#delivering = true;
+      game.#deliver();
+    });
     return game;
   }
 
@@ -120,7 +137,8 @@ export class Game {
    * Call it once in each animation frame. While reconnecting, it returns the last that there was.
    */
   frame() {
-    const call = () => this.#engine.call("frame", performance.now());
+    this.#drawnAt = performance.now();
+    const call = () => this.#engine.call("frame", this.#drawnAt);
     this.#take(Frame.fill(this.#frame, this.#engine, this.#columns, call));
     return this.#frame;
   }
@@ -136,7 +154,12 @@ export class Game {
    * @param {Record<string, number | boolean>} fields
    */
   setInput(fields) {
-    for (const name in fields) this.#engine.call("setInput", name, Number(fields[name]));
+    for (const name in fields) {
+      const value = Number(fields[name]);
+      if (value === this.#held.get(name)) continue; // a call into Go is not free
+      this.#engine.call("setInput", name, value);
+      this.#held.set(name, this.#pulses.has(name) ? 0 : value);
+    }
   }
 
   /**
@@ -248,13 +271,25 @@ export class Game {
     await engine.start(onProgress, () => this.#end(new Error("game.wasm has stopped; the console says why")));
     this.#columns = engine.call("columns").map(lowerKeys);
     engine.onDatagram = (datagram) => this.#socket?.send(datagram);
+    for (const { name, pulse } of this.inputFields()) if (pulse) this.#pulses.add(name);
 
-    // Frames run the client while there are any. In a hidden tab this timer is throttled too, and arrivals do.
-    const timer = setInterval(() => this.#take(engine.call("poll", performance.now())), pollMs);
     const { signal } = this.#closing;
+    const timer = setInterval(() => this.#poll(), pollMs);
     signal.addEventListener("abort", () => clearInterval(timer));
-    const release = () => document.hidden && engine.call("release");
+    const release = () => {
+      if (!document.hidden) return;
+      engine.call("release");
+      this.#held.clear();
+    };
     document.addEventListener("visibilitychange", release, { signal });
+  }
+
+  /** Does what frames leave undone. In a hidden tab timers are throttled too, and arrivals run the client. */
+  #poll() {
+    const now = performance.now();
+    if (now - this.#drawnAt >= idleMs || this.#link.delayMs || this.#link.jitterMs) {
+      this.#take(this.#engine.call("poll", now));
+    }
   }
 
   /**
@@ -337,7 +372,9 @@ export class Game {
         if (status === Status.refused) resolve(new Refusal(reason));
       };
       // The server's last word, such as a kick, may still be in the simulated link.
-      socket.ended.then((error) => sleep(100 + this.#link.delayMs + this.#link.jitterMs).then(() => resolve(error)));
+      socket.ended.then((error) =>
+        sleep(100 + this.#link.delayMs + this.#link.jitterMs).then(() => resolve(error)),
+      );
     }).finally(() => {
       this.#socket = undefined;
       socket.close();
@@ -378,9 +415,16 @@ export class Game {
     if (!told) return;
     const { Replicas, Events } = told.News;
     for (const { Name, Value } of Replicas) this.#replicas.set(Name, Value ?? undefined);
-    for (const { Name, Value, Changed } of Replicas) this.#announce(`replica ${Name}`, Value ?? undefined, Changed);
-    for (const { Name, Value } of Events) this.#announce(`event ${Name}`, Value);
+    for (const { Name, Value, Changed } of Replicas)
+      this.#announce(`replica ${Name}`, Value ?? undefined, Changed);
+    this.#events.push(...Events);
+    this.#deliver();
     this.#onStatus(told.Status, told.Reason);
+  }
+
+  #deliver() {
+    if (!this.#delivering) return;
+    for (const { Name, Value } of this.#events.splice(0)) this.#announce(`event ${Name}`, Value);
   }
 
   /**

@@ -66,7 +66,8 @@ function websocket(reply, receive) {
       socket.onclose = (event) => resolve(new Error(`the WebSocket closed with code ${event.code}`));
     }),
     send(datagram) {
-      if (socket.readyState === WebSocket.OPEN && socket.bufferedAmount < maxWaitingBytes) socket.send(datagram);
+      if (socket.readyState === WebSocket.OPEN && socket.bufferedAmount < maxWaitingBytes)
+        socket.send(datagram);
     },
     close: () => socket.close(),
   };

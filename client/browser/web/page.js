@@ -39,7 +39,8 @@ function control(game, { name, kind, pulse }) {
  * @param {string} tag
  * @param {string[]} texts
  */
-const cells = (tag, texts) => texts.map((textContent) => Object.assign(document.createElement(tag), { textContent }));
+const cells = (tag, texts) =>
+  texts.map((textContent) => Object.assign(document.createElement(tag), { textContent }));
 
 /** @param {import("/tickwire.js").Game} game */
 function draw(game) {
