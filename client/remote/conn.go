@@ -17,6 +17,7 @@ import (
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/netio"
 	"github.com/tickwire/tickwire/netio/link"
+	"github.com/tickwire/tickwire/systems/governor"
 	"github.com/tickwire/tickwire/wire/transport"
 )
 
@@ -33,6 +34,8 @@ type Config struct {
 	Bot client.Bot
 	// Link adds simulated delay and loss to the real path.
 	Link link.Spec
+	// OnTier, if set, is told each time that the server changes the link's grade.
+	OnTier func(governor.Tier)
 	// SkipDevice keeps the client from timing this device, for a millisecond, and telling the server its speed.
 	SkipDevice bool
 	// Seed starts the randomness of the bot and the link.
@@ -74,7 +77,9 @@ func Dial(ctx context.Context, config Config) (*Conn, error) {
 	if !config.SkipDevice {
 		device = deviceSpeed()
 	}
-	c.Client = client.New(client.Config{Game: config.Game, Token: reply.JoinToken, Out: (*uplink)(c), Bot: config.Bot, Seed: config.Seed, Device: device})
+	c.Client = client.New(client.Config{
+		Game: config.Game, Token: reply.JoinToken, Out: (*uplink)(c), Bot: config.Bot, Seed: config.Seed, OnTier: config.OnTier, Device: device,
+	})
 	c.listen()
 	return c, nil
 }
