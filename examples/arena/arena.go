@@ -15,7 +15,7 @@ import (
 // The rings in which a player sees others. In a match of 100 the near one holds
 // about 30, and the far one spans the hall.
 const (
-	NearRadius = 38
+	NearRadius = 40
 	FarRadius  = 160
 )
 

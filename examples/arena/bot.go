@@ -11,11 +11,13 @@ import (
 const (
 	glance       = second / 6 // ticks from one look at the world to the next
 	duelDistance = 12
+	arrived      = 2 // metres from a waypoint
 	eighthTurn   = math.Pi / 4
 )
 
 // Bot plays as a restless person does: it chases the nearest player in sight,
-// dodges, jumps, aims with an unsteady hand, and fires about once a second.
+// dodges, jumps, aims with an unsteady hand, and fires about once a second. With
+// nobody in sight, it searches from door to door.
 func Bot(v *client.View) Input {
 	b := client.Memory[bot](v)
 	b.random = v.Rand()
@@ -29,7 +31,7 @@ type bot struct {
 	shots                  int
 
 	enemy        ecs.Entity
-	me, goal     mover   // the goal is the enemy, or else a place to search
+	me, goal     mover   // the goal is the enemy, or else a waypoint
 	dodge, drift float32 // angles: from the goal to where it wants to run, and from there to where it can
 	hurdle       bool    // whether the way on is over something low
 
@@ -69,19 +71,27 @@ func (b *bot) observe(w *ecs.World, me ecs.Entity) {
 	distance := b.goal.pos.Sub(b.me.pos).Len()
 	if b.enemy != 0 {
 		b.goal = moverOf(w, b.enemy)
-	} else if hadEnemy || distance < duelDistance {
-		b.goal = mover{pos: m.anywhere(b.random)}
-	}
-
-	if b.chance(0.3) {
-		// It zigzags in from afar, and circles or backs off when close.
-		eighths := b.random.IntN(2)
-		if distance < duelDistance {
-			eighths += 2
+		b.zigzag(distance)
+		b.avoidWalls(m)
+	} else {
+		if hadEnemy || distance < arrived || !m.Sees(b.eye(), b.goal.pos) {
+			b.goal = mover{pos: b.nextWaypoint(m)}
 		}
-		b.dodge = float32(eighths*(2*b.random.IntN(2)-1)) * eighthTurn
+		b.dodge, b.drift = b.noise(0.3), 0 // the way is clear, and a wobble gets it past doorposts
 	}
-	b.findWay(m)
+	b.hurdle = m.Cast(b.me.pos.Sub(eyes), level(b.course()), reach) < reach
+}
+
+// zigzag weaves in from afar, and circles or backs off when close.
+func (b *bot) zigzag(distance float32) {
+	if !b.chance(0.3) {
+		return
+	}
+	eighths := b.random.IntN(2)
+	if distance < duelDistance {
+		eighths += 2
+	}
+	b.dodge = float32(eighths*(2*b.random.IntN(2)-1)) * eighthTurn
 }
 
 func (b *bot) nearestInSight(w *ecs.World, me ecs.Entity) (nearest ecs.Entity) {
@@ -94,17 +104,32 @@ func (b *bot) nearestInSight(w *ecs.World, me ecs.Entity) (nearest ecs.Entity) {
 	return nearest
 }
 
-// findWay turns aside until no wall is just ahead, and notes what needs a jump.
-func (b *bot) findWay(m *Map) {
-	course := towards(b.eye(), b.goal.pos).Yaw + b.dodge
-	turn := float32(math.Copysign(eighthTurn, float64(b.drift+b.dodge))) // to the same side as before
-	for b.drift = 0; b.drift*turn < 7*turn*turn; b.drift += turn {
-		if m.Cast(b.eye(), level(course+b.drift), 2*reach) == 2*reach {
-			break
+// nextWaypoint picks one in sight, and seldom the one that it came from. With
+// none in sight, any direction leads out from behind the furniture.
+func (b *bot) nextWaypoint(m *Map) ecs.Vec3 {
+	next, best := m.anywhere(b.random), float32(math.Inf(-1))
+	for _, p := range m.waypoints {
+		way := p.Sub(b.eye())
+		appeal := way.Unit().Dot(level(b.aim.Yaw)) + b.noise(0.4)
+		if appeal > best && way.Len() > 2*arrived && m.Sees(b.eye(), p) {
+			next, best = p, appeal
 		}
 	}
-	b.hurdle = m.Cast(b.me.pos.Sub(eyes), level(course+b.drift), reach) < reach
+	return next
 }
+
+// avoidWalls turns aside until no wall is just ahead.
+func (b *bot) avoidWalls(m *Map) {
+	turn := float32(math.Copysign(eighthTurn, float64(b.drift+b.dodge))) // to the same side as before
+	for b.drift = 0; b.drift*turn < 7*turn*turn; b.drift += turn {
+		if m.Cast(b.eye(), level(b.course()), 2*reach) == 2*reach {
+			return
+		}
+	}
+}
+
+// course is the yaw along which it runs.
+func (b *bot) course() float32 { return towards(b.eye(), b.goal.pos).Yaw + b.dodge + b.drift }
 
 // reckon guesses how things have moved since the last glance.
 func (b *bot) reckon() {
@@ -125,7 +150,7 @@ func (b *bot) moveMouse() {
 
 // pressKeys holds whichever of the eight directions is closest to the way it has found.
 func (b *bot) pressKeys() Input {
-	way := level(towards(b.eye(), b.goal.pos).Yaw + b.dodge + b.drift - b.aim.Yaw)
+	way := level(b.course() - b.aim.Yaw)
 	key := func(share float32) int8 { return int8(math.Round(1.3 * float64(share))) }
 	return Input{
 		Forward: key(way.X), Right: key(-way.Y),

@@ -2,10 +2,12 @@ package arena
 
 import (
 	"math"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/tickwire/tickwire/client"
 	"github.com/tickwire/tickwire/ecs"
@@ -97,14 +99,19 @@ func TestAHundredBotsPlayLikePeople(t *testing.T) {
 }
 
 func TestALoneBotFindsItsWayAroundTheHall(t *testing.T) {
-	m := sessiontest.New(t, Game, sessiontest.Config{Seed: 2, Link: "rtt=100ms"})
-	p := m.Join(client.BotOf(Bot))
-	m.Run(time.Second)
-	for range 30 {
-		start, _ := ecs.Read[Pos](m.World(), p.Seat().Controls())
-		m.RunUntil(6*time.Second, func() bool {
-			pos, _ := ecs.Read[Pos](m.World(), p.Seat().Controls())
-			return ecs.Vec3(pos).Sub(ecs.Vec3(start)).Len() > 10
-		})
+	for seed := range uint64(3) {
+		m := sessiontest.New(t, Game, sessiontest.Config{Seed: seed, Link: "rtt=100ms"})
+		p := m.Join(client.BotOf(Bot))
+		m.Run(time.Second)
+		begun, unvisited := m.Now(), hall().waypoints
+		for len(unvisited) > 0 {
+			require.Less(t, m.Now()-begun, 20*time.Minute, "it never came to %v", unvisited)
+			start := moverOf(m.World(), p.Seat().Controls()).pos
+			m.RunUntil(10*time.Second, func() bool {
+				pos := moverOf(m.World(), p.Seat().Controls()).pos
+				unvisited = slices.DeleteFunc(unvisited, func(at ecs.Vec3) bool { return at.Sub(pos).Len() < 2*arrived })
+				return pos.Sub(start).Len() > 10
+			})
+		}
 	}
 }

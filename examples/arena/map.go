@@ -27,10 +27,12 @@ type Map struct {
 	Walls []Box
 
 	nearby [cells][cells][]Box
+	// waypoints are at eye level, in every door and wherever else it takes to see from one to the next.
+	waypoints []ecs.Vec3
 }
 
-func newMap(walls []Box) *Map {
-	m := &Map{Walls: walls}
+func newMap(walls []Box, waypoints []ecs.Vec3) *Map {
+	m := &Map{Walls: walls, waypoints: waypoints}
 	for _, wall := range walls {
 		around := wall.grown(ecs.Vec3{X: reach, Y: reach})
 		for x := cell(around.Min.X); x <= cell(around.Max.X); x++ {
