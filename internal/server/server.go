@@ -33,7 +33,7 @@ type Server struct {
 	key           transport.Key
 	socket        *netio.Server
 	hub           *web.Hub
-	webTransport  *web.WebTransport // nil if off
+	webTransport  *web.Port // nil if off
 	certificates  web.Certificates
 	public, admin net.Listener
 	loop          *loop

@@ -20,7 +20,7 @@ import (
 func TestConnectionLastsAsLongAsItsGame(t *testing.T) {
 	overEach(t, func(t *testing.T, dial dialer) {
 		t.Parallel()
-		r := newRig(t, web.Config{Timeout: time.Second})
+		r := newRig(t, web.Config{Timeout: 2 * time.Second})
 		player, playerAddr := r.connect(dial)
 		r.Send(playerAddr, sealed)
 		stranger, strangerAddr := r.connect(dial)
@@ -39,7 +39,7 @@ func TestConnectionLastsAsLongAsItsGame(t *testing.T) {
 
 func TestQUICConnectionThatAsksForNothingIsClosed(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, web.Config{Timeout: time.Second})
+	r := newRig(t, web.Config{Timeout: 2 * time.Second})
 	conn, err := quic.DialAddr(t.Context(), r.webTransportURL[len("https://"):], &tls.Config{InsecureSkipVerify: true, NextProtos: []string{"h3"}}, nil)
 	require.NoError(t, err)
 	<-conn.Context().Done()

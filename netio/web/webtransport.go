@@ -32,9 +32,9 @@ func quicConfig() *quic.Config {
 	}
 }
 
-// WebTransport is a UDP port whose sessions become connections of a hub. Each
+// Port is a UDP port whose WebTransport sessions become connections of a hub. Each
 // datagram is one packet.
-type WebTransport struct {
+type Port struct {
 	hub      *Hub
 	socket   net.PacketConn
 	quic     *quic.Transport
@@ -45,13 +45,13 @@ type WebTransport struct {
 
 type connKey struct{}
 
-// ListenWebTransport binds addr and serves it, under any path, until [WebTransport.Close].
-func (h *Hub) ListenWebTransport(addr string, certificates Certificates) (*WebTransport, error) {
+// ListenWebTransport binds addr and serves it, under any path, until [Port.Close].
+func (h *Hub) ListenWebTransport(addr string, certificates Certificates) (*Port, error) {
 	socket, err := net.ListenPacket("udp", addr)
 	if err != nil {
 		return nil, err
 	}
-	t := &WebTransport{hub: h, socket: socket}
+	t := &Port{hub: h, socket: socket}
 	t.quic = &quic.Transport{
 		Conn: socket, ConnContext: t.admit,
 		// It costs a round trip, and keeps forged addresses from taking places.
@@ -70,10 +70,10 @@ func (h *Hub) ListenWebTransport(addr string, certificates Certificates) (*WebTr
 }
 
 // Addr returns the address that the port is bound to.
-func (t *WebTransport) Addr() netip.AddrPort { return t.socket.LocalAddr().(*net.UDPAddr).AddrPort() }
+func (t *Port) Addr() netip.AddrPort { return t.socket.LocalAddr().(*net.UDPAddr).AddrPort() }
 
 // admit runs before the TLS handshake, so that the hub's limits cover its cost.
-func (t *WebTransport) admit(ctx context.Context, client *quic.ClientInfo) (context.Context, error) {
+func (t *Port) admit(ctx context.Context, client *quic.ClientInfo) (context.Context, error) {
 	c, err := t.hub.admit(client.RemoteAddr.String(), &t.hub.counters.webTransports)
 	if err != nil {
 		return nil, err
@@ -82,7 +82,7 @@ func (t *WebTransport) admit(ctx context.Context, client *quic.ClientInfo) (cont
 	return context.WithValue(ctx, connKey{}, c), nil
 }
 
-func (t *WebTransport) accept() {
+func (t *Port) accept() {
 	for {
 		accepted, err := t.listener.Accept(context.Background())
 		if err != nil {
@@ -97,7 +97,7 @@ func (t *WebTransport) accept() {
 	}
 }
 
-func (t *WebTransport) upgrade(w http.ResponseWriter, r *http.Request) {
+func (t *Port) upgrade(w http.ResponseWriter, r *http.Request) {
 	if !t.hub.checkOrigin(w, r, sameHost) {
 		return
 	}
@@ -115,7 +115,7 @@ func (t *WebTransport) upgrade(w http.ResponseWriter, r *http.Request) {
 }
 
 // Close ends the port's connections at once. To let goodbyes arrive, close the hub first.
-func (t *WebTransport) Close() error {
+func (t *Port) Close() error {
 	err := errors.Join(t.listener.Close(), t.server.Close(), t.quic.Close(), t.socket.Close())
 	t.serving.Wait()
 	return err
