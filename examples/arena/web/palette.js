@@ -11,8 +11,11 @@ export const WINGS = ["#f2622e", "#12b3a8", "#e0407b", "#3d7bf0"];
  */
 export function wingOf({ min, max }) {
   const quarterTurns = Math.atan2(min.y + max.y, min.x + max.x) / (Math.PI / 2);
-  return Math.floor(quarterTurns + 4.3) % 4; // the wings lie like the sails of a windmill
+  return Math.floor(quarterTurns + 4.3) % 4; // no cluster of boxes lies across this border
 }
+
+/** @param {import("./third_party/three.js").Box3} box */
+export const isOnHill = ({ min, max }) => min.x < 0 && max.x > 0 && min.y < 0 && max.y > 0;
 
 /** Steps of the golden angle keep neighbouring seats far apart. @param {number} seat */
 const hueOf = (seat) => (seat * 137.5) % 360;

@@ -68,7 +68,8 @@ export function play(game, detailed) {
   ];
 
   let before = 0;
-  stage.renderer.setAnimationLoop((now) => {
+  /** @param {number} now */
+  function frame(now) {
     if (game.state === "closed") return stage.renderer.setAnimationLoop(null);
     const seconds = Math.min((now - before) / 1000, MAX_STEP_SECONDS);
     before = now;
@@ -76,6 +77,8 @@ export function play(game, detailed) {
     world.update(game.frame());
     for (const step of steps) step(seconds);
     stage.render();
-  });
+  }
+  // Left to the first frame, shaders would stall the page, which the server takes for a bad link.
+  stage.renderer.compileAsync(stage.scene, stage.camera).then(() => stage.renderer.setAnimationLoop(frame));
   return match;
 }

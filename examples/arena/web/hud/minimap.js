@@ -1,5 +1,5 @@
 import { pen, typed } from "../dom.js";
-import { GOLD, WINGS, wingOf } from "../palette.js";
+import { GOLD, isOnHill, WINGS, wingOf } from "../palette.js";
 import { HILL_RADIUS } from "../rules.js";
 
 const PIXELS = 336;
@@ -32,8 +32,9 @@ export function createMinimap({ world, walls, aim }) {
     map.rotate(Math.PI / 2 - aim.yaw);
     map.translate(-world.eye.x, -world.eye.y);
     for (const box of walls.standing) {
+      if (isOnHill(box)) continue;
       const { min, max } = box;
-      map.fillStyle = max.z >= walls.roof ? WINGS[wingOf(box)] : "#ffffff30";
+      map.fillStyle = WINGS[wingOf(box)] + (max.z > 2 ? "ff" : "70");
       map.fillRect(min.x, min.y, max.x - min.x, max.y - min.y);
     }
     sector({ x: 0, y: 0 }, HILL_RADIUS, `${GOLD}55`);

@@ -1,7 +1,6 @@
 // The hall, built from the same boxes that the server collides with.
 
-import { GOLD, WINGS, wingOf } from "../palette.js";
-import { HILL_RADIUS } from "../rules.js";
+import { GOLD, isOnHill, WINGS, wingOf } from "../palette.js";
 import * as THREE from "../third_party/three.js";
 import { blockTexture, contactShade, floorTexture, lampTexture, wallTexture } from "./textures.js";
 
@@ -36,8 +35,8 @@ export function buildHall(walls, detailed) {
     }),
   );
   const low = WINGS.map((accent) => surface(blockTexture(accent)));
-  const steps = surface(blockTexture("#565e75"));
-  const steel = new THREE.MeshLambertMaterial({ color: "#3c4254" });
+  const steps = surface(blockTexture("#7c869f"));
+  const paint = new THREE.MeshLambertMaterial({ color: "#f1eee8", emissive: "#2c2f38" });
   const glow = new THREE.MeshBasicMaterial({ color: GOLD });
 
   hall.add(
@@ -48,19 +47,19 @@ export function buildHall(walls, detailed) {
       hall.add(solid(wall, tall[wingOf(wall)]));
       continue;
     }
-    const onHill = wall.getCenter(new THREE.Vector3()).length() < HILL_RADIUS;
+    const onHill = isOnHill(wall);
     hall.add(solid(wall, onHill ? steps : low[wingOf(wall)]));
     // A band just under the top edge makes a ledge easy to read.
     const band = wall.clone().expandByScalar(0.02);
     band.min.z = wall.max.z - 0.04 - TRIM;
     band.max.z = wall.max.z - 0.04;
-    hall.add(solid(band, onHill ? glow : steel));
+    hall.add(solid(band, onHill ? glow : paint));
   }
 
   // The roof is glass on beams, which lets in the sun and the sky.
   for (let at = -half; at <= half; at += BEAM_SPACING) {
-    hall.add(solid(box(at - 0.3, -half, roof, at + 0.3, half, roof + 0.9), steel));
-    hall.add(solid(box(-half, at - 0.3, roof, half, at + 0.3, roof + 0.9), steel));
+    hall.add(solid(box(at - 0.25, -half, roof, at + 0.25, half, roof + 0.7), paint));
+    hall.add(solid(box(-half, at - 0.25, roof, half, at + 0.25, roof + 0.7), paint));
   }
   return hall;
 }

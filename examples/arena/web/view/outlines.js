@@ -23,8 +23,11 @@ export function createOutlines({ game, stage }) {
     const latest = wanted.checked ? game.latest() : undefined;
     for (let row = 0; latest && row < latest.count; row++) {
       if (!latest.components.Stance.has[row]) continue;
-      matrix.makeTranslation(read(position, latest.components.Pos, row));
-      for (const batch of boxes) batch.add(matrix, latest.ids[row] === latest.me ? MINE : THEIRS);
+      const mine = latest.ids[row] === latest.me;
+      // One's own is only a footprint, since the camera would be inside it.
+      read(position, latest.components.Pos, row).z -= mine ? 0.9 * BODY.z : 0;
+      matrix.makeScale(1, 1, mine ? 0.08 : 1).setPosition(position);
+      for (const batch of boxes) batch.add(matrix, mine ? MINE : THEIRS);
     }
     for (const batch of boxes) batch.flush();
   };

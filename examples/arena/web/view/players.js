@@ -10,7 +10,7 @@ const MAX_PLAYERS = 512;
 const RADIANS_PER_METRE = 2;
 
 const armour = new THREE.Color();
-const DARK = new THREE.Color("#2a3040");
+const DARK = new THREE.Color("#394055");
 const PALE = new THREE.Color("#eef1f6");
 const VISOR = new THREE.Color("#8ff4ff");
 const FIRE = new THREE.Color("#ffe08a");

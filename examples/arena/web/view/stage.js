@@ -30,7 +30,7 @@ export class Stage {
     this.renderer = renderer;
 
     this.scene.fog = new THREE.Fog(HAZE, 25, 230);
-    this.scene.add(this.camera, sky(), sun(detailed), new THREE.HemisphereLight("#b4ccff", "#b08e72", 1.75));
+    this.scene.add(this.camera, sky(), sun(detailed), new THREE.HemisphereLight("#d3e2ff", "#d6c0aa", 2.25));
     const bounce = new THREE.DirectionalLight("#9db8ff", 0.55);
     bounce.position.set(-1, 0.3, 0.2);
     this.scene.add(bounce);
@@ -72,7 +72,7 @@ export class Stage {
 
 /** @param {boolean} detailed */
 function sun(detailed) {
-  const light = new THREE.DirectionalLight("#ffdfae", detailed ? 2.9 : 1.6);
+  const light = new THREE.DirectionalLight("#ffdfae", detailed ? 2.7 : 1.3);
   light.position.set(44, -30, 74);
   light.castShadow = true;
   light.shadow.mapSize.setScalar(4096);

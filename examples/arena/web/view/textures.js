@@ -53,9 +53,9 @@ function slabs(brush, color, [left, bottom, width, height], [across, up]) {
 
 export const floorTexture = () =>
   texture(8, 8, (brush) => {
-    slabs(brush, "#a3a4aa", [0, 0, 8, 8], [2, 2]);
-    patch(brush, "#3c4254", 0, 0, 8, 0.1);
-    patch(brush, "#3c4254", 0, 0, 0.1, 8);
+    slabs(brush, "#aaa7a4", [0, 0, 8, 8], [2, 2]);
+    patch(brush, "#565e75", 0, 0, 8, 0.1);
+    patch(brush, "#565e75", 0, 0, 0.1, 8);
   });
 
 /**
@@ -65,12 +65,12 @@ export const floorTexture = () =>
 export const wallTexture = (accent, height) =>
   texture(8, height, (brush) => {
     slabs(brush, "#ddd8cf", [0, 0, 8, height], [4, 2]);
-    slabs(brush, "#3c4254", [0, 0, 8, 0.6], [2, 0.6]);
+    slabs(brush, "#565e75", [0, 0, 8, 0.6], [2, 0.6]);
     slabs(brush, accent, [0, 4, 8, 1.4], [4, 1.4]);
     patch(brush, accent, 0, 3.6, 8, 0.16);
-    slabs(brush, "#3c4254", [0, height - 1.2, 8, 1.2], [2, 1.2]);
+    slabs(brush, "#565e75", [0, height - 1.2, 8, 1.2], [2, 1.2]);
     for (const x of [1.55, 5.55]) {
-      patch(brush, "#3c4254", x, 7.5, 0.9, 5);
+      patch(brush, "#565e75", x, 7.5, 0.9, 5);
       patch(brush, "#fff3d6", x + 0.3, 7.8, 0.3, 4.4);
     }
     const grime = brush.createLinearGradient(0, 0, 0, 3.5);

@@ -7,7 +7,7 @@ import { bevelledCube } from "./batch.js";
 import { spotTexture } from "./textures.js";
 
 /** So small and so near, it fits inside the player's own box and never pokes into a wall. */
-const SCALE = 0.26;
+const SCALE = 0.2;
 
 export class Weapon {
   #gun = new THREE.Group();
@@ -25,7 +25,7 @@ export class Weapon {
     this.#match = match;
     const metal = (/** @type {string} */ color) =>
       new THREE.MeshPhongMaterial({ color, shininess: 50, specular: "#444" });
-    const [dark, pale, gold] = ["#2a3040", "#dfe4ec", "#f2a81d"].map(metal);
+    const [dark, pale, gold] = ["#454d63", "#dfe4ec", "#f2a81d"].map(metal);
     const light = new THREE.MeshBasicMaterial({ color: "#6fe9ff" });
     const cube = bevelledCube();
     const tube = new THREE.CylinderGeometry(0.5, 0.5, 1, 12).rotateX(Math.PI / 2);
@@ -33,6 +33,8 @@ export class Weapon {
     /** @type {[THREE.BufferGeometry, THREE.Material, number[], number[]][]} shape, material, size, centre */
     const parts = [
       [cube, dark, [0.11, 0.15, 0.62], [0, 0, 0]],
+      [cube, pale, [0.08, 0.13, 0.5], [0, -0.02, 0.5]],
+      [cube, gold, [0.13, 0.14, 0.5], [0.04, -0.2, 0.45]],
       [cube, pale, [0.135, 0.1, 0.42], [0, 0.035, -0.2]],
       [cube, gold, [0.125, 0.08, 0.16], [0, 0.05, 0.12]],
       [cube, dark, [0.04, 0.03, 0.36], [0, 0.095, -0.16]],
@@ -46,7 +48,7 @@ export class Weapon {
       [cube, dark, [0.08, 0.24, 0.1], [0, -0.16, 0.14]],
       [cube, pale, [0.14, 0.13, 0.17], [0.005, -0.15, 0.15]],
       [cube, pale, [0.16, 0.1, 0.17], [-0.015, -0.135, -0.2]],
-      [cube, gold, [0.12, 0.4, 0.13], [-0.05, -0.36, -0.17]],
+      [cube, gold, [0.12, 0.6, 0.13], [-0.03, -0.46, -0.18]],
     ];
     for (const [shape, material, size, centre] of parts) {
       const mesh = new THREE.Mesh(shape, material);
@@ -80,7 +82,7 @@ export class Weapon {
     this.#lift = THREE.MathUtils.damp(this.#lift, -0.004 * me.velocity.z, 10, seconds);
     const [sway, bob] = [0.014 * Math.sin(this.#stride), 0.009 * Math.cos(2 * this.#stride)];
     this.#gun.position
-      .set(0.33 + sway, -0.29 + bob + this.#lift, -0.72 + 0.06 * this.#recoil)
+      .set(0.4 + sway, -0.36 + bob + this.#lift, -0.92 + 0.06 * this.#recoil)
       .multiplyScalar(SCALE);
     this.#gun.rotation.set(0.03 + 0.06 * this.#recoil, 0.07, 0);
     this.#flash.visible = this.#recoil > 0.45;
