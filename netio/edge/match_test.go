@@ -2,6 +2,7 @@ package edge_test
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"io"
 	"log/slog"
@@ -135,7 +136,7 @@ type player struct {
 }
 
 func join(t *testing.T, s *gameServer, through io.ReadWriteCloser) *player {
-	token, err := transport.Mint(tokenKey, transport.Claims{Session: "match", Player: "ada", Expires: netio.Now() + time.Hour}, nil)
+	token, err := transport.Mint(tokenKey, transport.Claims{Session: "match", Player: "ada", Expires: netio.Now() + time.Hour}, rand.Reader)
 	require.NoError(t, err)
 	p := &player{t: t}
 	p.Client = client.New(client.Config{Game: s.game, Token: token, Out: p, Bot: client.BotOf(func(*client.View) Walk { return Walk{On: true} })})

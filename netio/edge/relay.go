@@ -84,7 +84,7 @@ func (c Config) check() error {
 type Relay struct {
 	config       Config
 	hub          *web.Hub
-	webTransport *web.WebTransport
+	webTransport *web.Port
 	lookups      chan string
 	warnings     rate.Sometimes
 	ran          atomic.Bool
