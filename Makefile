@@ -13,8 +13,10 @@ MINIFY := node_modules/.bin/esbuild --bundle --minify --format=esm --log-level=w
 
 .PHONY: test lint lint-go lint-js third-party bench bench-peers fuzz generate
 
+# The test in Chromium runs alone, and with -v, so that it can say if it was skipped.
 test:
-	go test ./...
+	go test -skip '^TestChromium' ./...
+	go test -v -run '^TestChromium' ./internal/e2e
 
 lint: lint-go lint-js
 

@@ -36,7 +36,7 @@ export class Stage {
     this.scene.add(bounce);
 
     const resize = () => {
-      renderer.setPixelRatio(detailed ? Math.min(devicePixelRatio, 2) : 0.6);
+      renderer.setPixelRatio(detailed ? Math.min(devicePixelRatio, 2) : 0.6 * Math.min(devicePixelRatio, 1));
       renderer.setSize(innerWidth, innerHeight, false);
       this.camera.aspect = innerWidth / innerHeight;
       this.camera.updateProjectionMatrix();
