@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"fmt"
 	"math"
 	"reflect"
 	"strconv"
@@ -60,7 +59,7 @@ func entitiesOf(game *ecs.Game, in *session.Inspection) (entities []entity, shap
 	entities, shapes = make([]entity, len(in.Entities)), [][]string{}
 	known := map[string]int{}
 	for i, specimen := range in.Entities {
-		key := fmt.Sprint(specimen.Components)
+		key := string(specimen.Components)
 		if _, ok := known[key]; !ok {
 			known[key], shapes = len(shapes), append(shapes, namesOf(game, specimen.Components))
 		}

@@ -27,7 +27,7 @@ type Config struct {
 	HTTP string `toml:"http"`
 	// UDP is the address for play; 127.0.0.1:7777 by default.
 	UDP string `toml:"udp"`
-	// Admin is the address for /metrics; 127.0.0.1:9090 by default.
+	// Admin is the address for the inspector, /metrics and pprof; 127.0.0.1:9090 by default.
 	Admin string `toml:"admin"`
 	// AdminToken is the credential without which Admin must be a loopback address.
 	AdminToken string `toml:"admin_token"`

@@ -2,6 +2,7 @@
 package tooltest
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"os/exec"
@@ -23,16 +24,17 @@ func Need(t testing.TB, program string) string {
 	case os.Getenv("CI") == "true":
 		t.Fatalf("CI must not skip this test: %v", err)
 	default:
-		t.Skipf("skipped, since %s is not on PATH", program)
+		t.Skipf("skipped, since %s is not installed", program)
 	}
 	return path
 }
 
-// Chromium returns a tab of a headless browser, which closes when the test ends. It skips as [Need] does.
+// Chromium returns a tab of a headless browser, which closes when the test ends. It skips
+// as [Need] does. The variable CHROMIUM names the program, if it is not "chromium".
 func Chromium(t testing.TB, options ...chromedp.ExecAllocatorOption) context.Context {
 	t.Helper()
 	options = slices.Concat(chromedp.DefaultExecAllocatorOptions[:], options, []chromedp.ExecAllocatorOption{
-		chromedp.ExecPath(Need(t, "chromium")), chromedp.Flag("disable-component-update", true),
+		chromedp.ExecPath(Need(t, cmp.Or(os.Getenv("CHROMIUM"), "chromium"))), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // it will not start as root otherwise
 	})
 	ctx, cancel := context.WithTimeout(context.Background(), browserTimeout)

@@ -129,8 +129,12 @@ export class WorldMap {
   }
 
   #drawWalls() {
-    this.#pen.fillStyle = "#8b97ab38";
+    const up = Number(this.#plane.value);
     for (const wall of this.#game.Walls) {
+      // Floors and ceilings would cover all else.
+      const size = wall[1].map((high, axis) => high - wall[0][axis]);
+      const isFlat = this.#game.Axes === 3 && size[3 - up] < Math.min(size[0], size[up]);
+      this.#pen.fillStyle = isFlat ? "#8b97ab0a" : "#8b97ab70";
       const [[x0, y0], [x1, y1]] = wall.map((corner) => this.#pixels(corner));
       this.#pen.fillRect(x0, y0, x1 - x0, y1 - y0);
     }
@@ -172,8 +176,9 @@ export class WorldMap {
     pen.fillStyle = pen.strokeStyle = "#ffffff";
     this.#circle(x, y, 7);
     pen.stroke();
-    pen.textAlign = "left";
-    pen.fillText(player ?? entity.ID, x + 11, y + 4);
+    const roomOnRight = x < 0.7 * this.#canvas.clientWidth;
+    pen.textAlign = roomOnRight ? "left" : "right";
+    pen.fillText(player ?? entity.ID, roomOnRight ? x + 11 : x - 11, y + 4);
   }
 
   #drawScale() {
