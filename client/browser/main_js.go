@@ -5,6 +5,7 @@ import (
 	"slices"
 	"syscall/js"
 	"time"
+	"unsafe"
 
 	"github.com/tickwire/tickwire/client"
 	"github.com/tickwire/tickwire/ecs"
@@ -21,12 +22,11 @@ func Main(games ...*ecs.Game) {
 		s.report(fmt.Errorf("game.wasm does not hold the server's game, %q", name))
 		return
 	}
-	s.datagram = s.host.Get("datagram")
 	performance := js.Global().Get("performance")
 	device := client.MeasureDevice(func() time.Duration { return millis(performance.Call("now")) })
-	s.Player = NewPlayer(games[chosen], device, func(datagram []byte) {
-		s.host.Call("write", js.CopyBytesToJS(s.datagram, datagram))
-	})
+	s.Player = NewPlayer(games[chosen], device, sendDatagram)
+	s.fields = s.InputFields()
+	s.staged = make([]float64, len(s.fields))
 	calls := map[string]any{}
 	for name, call := range s.calls() {
 		calls[name] = js.FuncOf(func(_ js.Value, args []js.Value) any { return call(args) })
@@ -39,7 +39,8 @@ func Main(games ...*ecs.Game) {
 type shell struct {
 	*Player
 	host     js.Value
-	datagram js.Value // through which each passes, in either direction
+	fields   []InputField
+	staged   []float64
 	incoming [transport.MaxDatagram]byte
 	told     Status
 	closed   chan struct{}
@@ -90,20 +91,23 @@ func (s *shell) calls() map[string]func([]js.Value) any {
 			return nil
 		},
 		"receive": func(args []js.Value) any {
-			size := js.CopyBytesToGo(s.incoming[:args[1].Int()], s.datagram)
+			s.takeInput()
+			size := readDatagram(&s.incoming[0], transport.MaxDatagram)
 			s.Receive(millis(args[0]), s.incoming[:size])
 			return s.tell()
 		},
 		"poll": func(args []js.Value) any {
+			s.takeInput()
 			s.Poll(millis(args[0]))
 			return s.tell()
 		},
 		"frame": func(args []js.Value) any {
-			s.hand(s.Frame(millis(args[0])))
+			s.takeInput()
+			handFrame(s.Frame(millis(args[0])))
 			return s.tell()
 		},
 		"latest": func([]js.Value) any {
-			s.hand(s.Latest())
+			handFrame(s.Latest())
 			return nil
 		},
 		"watch": func(args []js.Value) any {
@@ -111,6 +115,7 @@ func (s *shell) calls() map[string]func([]js.Value) any {
 			return s.tell()
 		},
 		"release": func([]js.Value) any {
+			s.takeInput()
 			s.Release()
 			return nil
 		},
@@ -122,12 +127,11 @@ func (s *shell) calls() map[string]func([]js.Value) any {
 			s.SetDebug(client.Debug{NoPrediction: !args[0].Truthy(), NoInterpolation: !args[1].Truthy()})
 			return nil
 		},
-		"setInput":    func(args []js.Value) any { return s.report(s.SetInput(args[0].String(), args[1].Float())) },
 		"subscribe":   func(args []js.Value) any { return s.report(s.Subscribe(args[0].String())) },
 		"send":        func(args []js.Value) any { return s.report(s.Send(args[0].String(), plain(args[1]))) },
 		"asset":       func(args []js.Value) any { return s.encode(s.Asset(args[0].String())) },
 		"columns":     func([]js.Value) any { return s.encode(s.Columns(), nil) },
-		"inputFields": func([]js.Value) any { return s.encode(s.InputFields(), nil) },
+		"inputFields": func([]js.Value) any { return s.encode(s.fields, nil) },
 		"stats":       func([]js.Value) any { return s.encode(s.Stats(), nil) },
 	}
 }
@@ -149,10 +153,13 @@ func (s *shell) encode(value any, err error) any {
 	return string(text)
 }
 
-// hand copies a frame out. A view of wasm memory would go empty whenever that memory grew.
-func (s *shell) hand(block []byte) {
-	if block != nil {
-		js.CopyBytesToJS(s.host.Call("block", len(block)), block)
+// takeInput applies what the page has set since the last time. The other fields are NaN.
+func (s *shell) takeInput() {
+	readInput(unsafe.SliceData(s.staged))
+	for i, number := range s.staged {
+		if finite(number) {
+			s.report(s.SetInput(s.fields[i].Name, number))
+		}
 	}
 }
 

@@ -2,6 +2,7 @@
 
 import { Engine, request } from "./tickwire/engine.js";
 import { Frame } from "./tickwire/frame.js";
+import { stage } from "./tickwire/input.js";
 import { openers } from "./tickwire/sockets.js";
 
 export { Frame };
@@ -88,10 +89,8 @@ export class Game {
   #frame = new Frame();
   #latest = new Frame();
   #drawnAt = 0;
-  /** @type {Map<string, number>} */
-  #held = new Map();
-  /** @type {Set<string>} */
-  #pulses = new Set();
+  /** @type {InputField[]} */
+  #inputFields = [];
   #link = { delayMs: 0, jitterMs: 0, loss: 0 };
   #debug = { prediction: true, interpolation: true };
   /** @type {Stats} */
@@ -154,12 +153,7 @@ export class Game {
    * @param {Record<string, number | boolean>} fields
    */
   setInput(fields) {
-    for (const name in fields) {
-      const value = Number(fields[name]);
-      if (value === this.#held.get(name)) continue; // a call into Go is not free
-      this.#engine.call("setInput", name, value);
-      this.#held.set(name, this.#pulses.has(name) ? 0 : value);
-    }
+    stage(this.#engine.input, this.#inputFields, fields);
   }
 
   /**
@@ -167,7 +161,7 @@ export class Game {
    * @returns {InputField[]}
    */
   inputFields() {
-    return (this.#engine.call("inputFields") ?? []).map(lowerKeys);
+    return structuredClone(this.#inputFields);
   }
 
   /**
@@ -271,16 +265,13 @@ export class Game {
     await engine.start(onProgress, () => this.#end(new Error("game.wasm has stopped; the console says why")));
     this.#columns = engine.call("columns").map(lowerKeys);
     engine.onDatagram = (datagram) => this.#socket?.send(datagram);
-    for (const { name, pulse } of this.inputFields()) if (pulse) this.#pulses.add(name);
+    this.#inputFields = engine.call("inputFields").map(lowerKeys);
+    engine.input = new Float64Array(this.#inputFields.length).fill(Number.NaN);
 
     const { signal } = this.#closing;
     const timer = setInterval(() => this.#poll(), pollMs);
     signal.addEventListener("abort", () => clearInterval(timer));
-    const release = () => {
-      if (!document.hidden) return;
-      engine.call("release");
-      this.#held.clear();
-    };
+    const release = () => document.hidden && engine.call("release");
     document.addEventListener("visibilitychange", release, { signal });
   }
 
@@ -345,9 +336,9 @@ export class Game {
     const engine = this.#engine;
     this.#closing.signal.throwIfAborted();
     const socket = openers[transport](reply, (datagram) => {
-      if (this.#socket !== socket || datagram.length > engine.datagram.length) return;
-      engine.datagram.set(datagram);
-      this.#take(engine.call("receive", performance.now(), datagram.length));
+      if (this.#socket !== socket) return;
+      engine.datagram = datagram;
+      this.#take(engine.call("receive", performance.now()));
     });
     /** @type {Error | undefined} */
     let failure = await Promise.race([

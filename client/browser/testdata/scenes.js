@@ -52,11 +52,11 @@ Reflect.set(
       },
 
       async idle() {
-      for (let i = 0; i < 120; i++) await new Promise(requestAnimationFrame);
-      return [];
-    },
+        for (let i = 0; i < 120; i++) await new Promise(requestAnimationFrame);
+        return [];
+      },
 
-    /** Joins with all that a page listens to. Then playFrames runs and shoots, and returns the mean rows. */
+      /** Joins with all that a page listens to. Then playFrames runs and shoots, and returns the mean rows. */
       async play() {
         const game = await join({ playerId: "cat" });
         for (const event of ["Flash", "Kill", "Said"]) game.on(event, () => {});

@@ -1,8 +1,5 @@
 // Loads game.wasm and calls into it. main_js.go is the other side.
 
-/** No sealed packet is longer. */
-const maxDatagram = 1500;
-
 /**
  * @param {string} path
  * @param {RequestInit} [init]
@@ -31,10 +28,16 @@ async function compile(onProgress) {
   return WebAssembly.compileStreaming(new Response(response.body?.pipeThrough(counter), response));
 }
 
-/** One instance of the Go client. Its methods without a comment are called by Go. */
+/** One instance of the Go client. */
 export class Engine {
   game = "";
-  datagram = new Uint8Array(maxDatagram);
+  /**
+   * The datagram for the next "receive".
+   * @type {Uint8Array}
+   */
+  datagram = new Uint8Array();
+  /** Each input field's new value, or NaN. Go takes them whenever it runs the client. */
+  input = new Float64Array();
   failure = "";
   /** @type {(datagram: Uint8Array<ArrayBuffer>) => void} */
   onDatagram = () => {};
@@ -52,7 +55,9 @@ export class Engine {
     const [module, about] = await Promise.all([compile(onProgress), request("game").then((r) => r.json())]);
     await import(new URL("../wasm_exec.js", import.meta.url).href);
     const go = new (Reflect.get(globalThis, "Go"))();
-    const instance = await WebAssembly.instantiate(module, go.importObject);
+    const tickwire = this.#imports(() => memory.buffer);
+    const instance = await WebAssembly.instantiate(module, { ...go.importObject, tickwire });
+    const memory = /** @type {WebAssembly.Memory} */ (instance.exports.mem);
     this.game = about.name;
     Reflect.set(globalThis, "tickwireHost", this);
     go.run(instance).then(() => {
@@ -81,13 +86,32 @@ export class Engine {
     this.#calls = {};
   }
 
-  /** @param {Record<string, (...args: unknown[]) => string | null>} calls */
+  /**
+   * Go calls this as it starts.
+   * @param {Record<string, (...args: unknown[]) => string | null>} calls
+   */
   ready(calls) {
     this.#calls = calls;
   }
 
-  /** @param {number} size */
-  write(size) {
-    this.onDatagram(this.datagram.slice(0, size));
+  /**
+   * The functions that imports_js.go declares.
+   * @param {() => ArrayBuffer} memory
+   * @returns {Record<string, (address: number, size: number) => unknown>}
+   */
+  #imports(memory) {
+    return {
+      readInput: (to) => {
+        new Float64Array(memory(), to, this.input.length).set(this.input);
+        this.input.fill(Number.NaN);
+      },
+      readDatagram: (to, room) => {
+        if (this.datagram.length > room) return 0;
+        new Uint8Array(memory(), to, room).set(this.datagram);
+        return this.datagram.length;
+      },
+      writeDatagram: (from, size) => this.onDatagram(new Uint8Array(memory(), from, size).slice()),
+      writeFrame: (from, size) => this.block(size).set(new Uint8Array(memory(), from, size)),
+    };
   }
 }

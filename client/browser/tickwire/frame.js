@@ -4,7 +4,7 @@
 /** @typedef {{ component: string, name: string, kind: string, start: number }} Column */
 
 /** @type {Record<string, new (buffer: ArrayBuffer, offset: number, length: number) => Numbers>} */
-const arrays = {
+export const arrays = {
   int8: Int8Array,
   uint8: Uint8Array,
   int16: Int16Array,
