@@ -7,8 +7,12 @@ import (
 	"time"
 )
 
-// placingTime is how long a gateway may hold a player while it finds a seat.
-const placingTime = 10 * time.Second
+const (
+	// placingTime is how long a gateway may hold a player while it finds a seat.
+	placingTime = 10 * time.Second
+	// claimTime outlasts a reservation until the server of a player who connects at its very end has renewed the claim.
+	claimTime = ReservationTime + ReservationTime/2
+)
 
 // claim is what one player is doing. A join claims the player and then the seat,
 // since the two are in different slots of a Redis Cluster; both lapse. A claim
@@ -21,6 +25,8 @@ type claim struct {
 	// Seat is where the player was last placed. Whether it still holds a seat there, the session says.
 	Seat  *Session `json:"seat,omitempty"`
 	Party string   `json:"party,omitempty"`
+	// Placed is the nonce that led to Seat, so that a second seat in one session is not taken for the first.
+	Placed string `json:"placed,omitempty"`
 }
 
 // SeatClaim is the claim that a game server renews for each player in a session.
@@ -30,6 +36,8 @@ func SeatClaim(session Session) string { return Encode(claim{Seat: &session}) }
 type hold struct {
 	player string
 	text   string
+	// ours says that the claim is as this hold wrote it.
+	ours bool
 	claim
 }
 
@@ -41,17 +49,17 @@ func (p *Placer) read(ctx context.Context, player string) (*hold, error) {
 	text, err := p.registry.Get(ctx, ClaimKey(player))
 	h := &hold{player: player}
 	h.see(text)
-	return h, p.check(err)
+	return h, p.check(ctx, err)
 }
 
 func (h *hold) see(text string) {
-	h.text, h.claim = text, claim{}
+	h.text, h.claim, h.ours = text, claim{}, false
 	Decode(text, &h.claim)
 }
 
 // move changes a claim if it is still as last seen, and otherwise sees it anew. The zero claim frees the player.
 func (p *Placer) move(ctx context.Context, h *hold, to claim) (moved bool, err error) {
-	text, ttl := "", ReservationTime
+	text, ttl := "", claimTime
 	if to != (claim{}) {
 		text = Encode(to)
 	}
@@ -60,12 +68,19 @@ func (p *Placer) move(ctx context.Context, h *hold, to claim) (moved bool, err e
 	}
 	found, err := p.registry.Swap(ctx, ClaimKey(h.player), h.text, text, ttl)
 	if err != nil {
-		return false, p.check(err)
+		return false, p.check(ctx, err)
 	}
 	if moved = found == h.text; moved {
-		h.text, h.claim = text, to
+		h.text, h.claim, h.ours = text, to, true
 	} else {
 		h.see(found)
 	}
 	return moved, nil
+}
+
+// release gives up a claim after a failure, unless another has it by now.
+func (p *Placer) release(ctx context.Context, h *hold, to claim) {
+	if h.ours {
+		_, _ = p.move(context.WithoutCancel(ctx), h, to) // otherwise it lapses
+	}
 }

@@ -29,10 +29,13 @@ func (p *Placer) Create(ctx context.Context, order Order) (Session, error) {
 		return Session{}, err
 	}
 	choices, err := e.checkOrder(order)
-	if err = errors.Join(err, p.settled(ctx)); err != nil {
+	if err != nil {
 		return Session{}, err
 	}
-	if order.Version, err = p.version(ctx, e, order.Version); err != nil {
+	if err = p.settled(ctx); err != nil {
+		return Session{}, err
+	}
+	if order.Version, err = p.version(ctx, e, order.Version, choices); err != nil {
 		return Session{}, err
 	}
 	spec := e.spec("", order.Version)
@@ -52,7 +55,7 @@ func (p *Placer) Create(ctx context.Context, order Order) (Session, error) {
 		return *placement.Session, p.seat(ctx, holds, placement)
 	}
 	for _, h := range holds {
-		_, _ = p.move(context.WithoutCancel(ctx), h, claim{}) // otherwise it lapses
+		p.release(ctx, h, claim{})
 	}
 	if errors.Is(err, ErrNoCapacity) {
 		err = refuse(ErrUnavailable, "no game server has room; try again shortly")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -36,6 +37,7 @@ func (p *Placer) Run(ctx context.Context) {
 
 // Dispatch is one round of [Placer.Run].
 func (p *Placer) Dispatch(ctx context.Context) {
+	p.recent.forget(p.now())
 	if p.settled(ctx) != nil {
 		return
 	}
@@ -50,7 +52,9 @@ func (p *Placer) Dispatch(ctx context.Context) {
 		} else {
 			err = p.fillFromLines(ctx, e)
 		}
-		if err != nil && !errors.Is(err, ErrUnavailable) && ctx.Err() == nil {
+		if err == nil || errors.Is(err, ErrUnavailable) || ctx.Err() != nil {
+			p.failures.Delete(id)
+		} else if last, _ := p.failures.Swap(id, err.Error()); last != err.Error() {
 			p.config.Logger.Error("cannot serve tickets", "experience", id, "error", err)
 		}
 	}
@@ -69,7 +73,7 @@ func (p *Placer) waiters(ctx context.Context, line string) (waiters []waiter, er
 			waiters = append(waiters, w)
 		}
 	}
-	return waiters, p.check(err)
+	return waiters, p.check(ctx, err)
 }
 
 // fillFromLines seats those who wait for room, in the order in which they came.
@@ -85,10 +89,12 @@ func (p *Placer) fillFromLines(ctx context.Context, e *Experience) error {
 	slices.SortStableFunc(all, func(a, b waiter) int { return a.Since.Compare(b.Since) })
 	// Once a party finds no room in a pool, nobody behind it may try that pool.
 	full := map[registry.Pool]bool{}
+	var blocked []waiter
 	for _, w := range all {
 		ranked := e.rank(w.Players)
 		choices := slices.DeleteFunc(slices.Clone(ranked), func(c choice) bool { return full[registry.Pool{Region: c.region, Version: w.Version}] })
 		if len(choices) == 0 {
+			blocked = append(blocked, w)
 			continue
 		}
 		err := p.serve(ctx, []waiter{w}, func(players []string) (Placement, error) {
@@ -105,7 +111,7 @@ func (p *Placer) fillFromLines(ctx context.Context, e *Experience) error {
 			full[registry.Pool{Region: choices[i].region, Version: w.Version}] = true
 		}
 	}
-	return nil
+	return p.audit(ctx, blocked)
 }
 
 // serve claims every player of some parties, and seats all or none. A party of
@@ -116,7 +122,7 @@ func (p *Placer) serve(ctx context.Context, waiters []waiter, place func(players
 	defer func() {
 		for _, h := range holds {
 			if h.Placing != "" {
-				_, _ = p.move(ctx, h, claim{Ticket: h.Ticket, Party: h.Party}) // otherwise it lapses, and its player asks again
+				p.release(ctx, h, claim{Ticket: h.Ticket, Party: h.Party})
 			}
 		}
 	}()
@@ -140,14 +146,28 @@ func (p *Placer) serve(ctx context.Context, waiters []waiter, place func(players
 	}
 	err = p.seat(ctx, holds, placement)
 	for _, w := range waiters {
-		err = errors.Join(err, p.check(p.registry.Drop(ctx, w.line, w.item)))
+		err = errors.Join(err, p.check(ctx, p.registry.Drop(ctx, w.line, w.item)))
 	}
 	return err
 }
 
 func (p *Placer) stillWaits(ctx context.Context, player, ticket string) (h *hold, waits bool, err error) {
 	h, err = p.read(ctx, player)
-	return h, err == nil && h.Ticket != nil && h.Ticket.ID == ticket && h.Seat == nil, err
+	if err != nil || h.Ticket == nil || h.Ticket.ID != ticket || h.Seat != nil {
+		return h, false, err
+	}
+	found, err := p.registry.Get(ctx, wantedKey(ticket))
+	return h, found != "", p.check(ctx, err)
+}
+
+// audit checks a few parties, since those who have gone and are never served would otherwise stay in line.
+func (p *Placer) audit(ctx context.Context, waiters []waiter) error {
+	for _, i := range rand.Perm(len(waiters))[:min(len(waiters), maxAudits)] {
+		if err := p.dropIfGone(ctx, waiters[i]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (p *Placer) dropIfGone(ctx context.Context, w waiter) error {
@@ -155,7 +175,7 @@ func (p *Placer) dropIfGone(ctx context.Context, w waiter) error {
 		if _, waits, err := p.stillWaits(ctx, player.ID, w.Tickets[i]); err != nil {
 			return err
 		} else if !waits {
-			return p.check(p.registry.Drop(ctx, w.line, w.item))
+			return p.check(ctx, p.registry.Drop(ctx, w.line, w.item))
 		}
 	}
 	return nil

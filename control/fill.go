@@ -46,7 +46,7 @@ func (p *Placer) reserve(ctx context.Context, request registry.Request) (Placeme
 	if session := new(Session); err == nil && Decode(record, session) {
 		return Placement{Session: session, Until: request.Until}, nil
 	}
-	return Placement{}, p.check(err)
+	return Placement{}, p.check(ctx, err)
 }
 
 // open starts a session for a request that found none with room. In each pool
@@ -86,7 +86,7 @@ func (p *Placer) open(ctx context.Context, e *Experience, request registry.Reque
 func (p *Placer) openUnderLease(ctx context.Context, e *Experience, request registry.Request, lease string) (Placement, error) {
 	found, err := p.registry.Swap(ctx, lease, "", p.id, openTime+time.Second)
 	if err != nil {
-		return Placement{}, p.check(err)
+		return Placement{}, p.check(ctx, err)
 	}
 	if found != "" {
 		return Placement{}, pause(ctx)

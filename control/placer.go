@@ -66,6 +66,7 @@ type Placer struct {
 
 	failedAt atomic.Int64
 	recent   recent
+	failures sync.Map // by experience: the last reason that its tickets could not be served
 	opening  sync.Map // by pool: a channel that lets one goroutine open a session
 }
 
@@ -117,9 +118,12 @@ func (p *Placer) experience(id string) (*Experience, error) {
 }
 
 // check turns a failure of the registry into a refusal, and starts its time to settle.
-func (p *Placer) check(err error) error {
-	if err == nil || errors.Is(err, context.Canceled) {
+func (p *Placer) check(ctx context.Context, err error) error {
+	switch {
+	case err == nil || errors.Is(err, context.Canceled):
 		return err
+	case errors.Is(err, ctx.Err()): // one caller's deadline is no outage
+		return orRetry(nil)
 	}
 	if previous := p.failedAt.Swap(p.now().UnixNano()); p.now().UnixNano()-previous > int64(settleTime) {
 		p.config.Logger.Error("the registry failed", "error", err)
@@ -133,13 +137,15 @@ func (p *Placer) settled(ctx context.Context) error {
 	if p.config.Alone {
 		return nil
 	}
-	born, err := p.recent.get(p.now(), "born", func() (string, error) {
+	// It is asked every time: a registry can be back, empty, before any call has failed.
+	born, err := p.registry.Get(ctx, "born")
+	if err == nil && born == "" {
 		now := strconv.FormatInt(p.now().UnixNano(), 10)
-		found, err := p.registry.Swap(ctx, "born", "", now, 100*365*24*time.Hour)
-		return cmp.Or(found, now), err
-	})
+		born, err = p.registry.Swap(ctx, "born", "", now, 100*365*24*time.Hour)
+		born = cmp.Or(born, now)
+	}
 	if err != nil {
-		return p.check(err)
+		return p.check(ctx, err)
 	}
 	since, _ := strconv.ParseInt(born, 10, 64)
 	if p.now().UnixNano()-max(since, p.failedAt.Load()) < int64(settleTime) {
@@ -148,31 +154,41 @@ func (p *Placer) settled(ctx context.Context) error {
 	return nil
 }
 
+// missing refuses what the registry does not have, unless it may have yet to be told.
+func (p *Placer) missing(ctx context.Context, format string, args ...any) error {
+	return cmp.Or(p.settled(ctx), refuse(ErrNotFound, format, args...))
+}
+
 // Ready reports whether joins can be placed now.
 func (p *Placer) Ready(ctx context.Context) error { return p.settled(ctx) }
 
-// version returns the version of an experience's game to place a join in: the one asked for, or else the newest.
-func (p *Placer) version(ctx context.Context, e *Experience, asked string) (string, error) {
-	var running []string
-	for _, region := range e.Regions {
+// version returns the version of an experience's game to place a join in: the one asked for, or else
+// the newest in the first of some near regions that runs the game.
+func (p *Placer) version(ctx context.Context, e *Experience, asked string, near []choice) (string, error) {
+	var regions, running []string
+	for _, c := range near {
+		regions = append(regions, c.region)
+	}
+	for _, region := range append(regions, e.Regions...) {
 		key := VersionsKey(region, e.Game)
 		text, err := p.recent.get(p.now(), key, func() (string, error) { return p.registry.Get(ctx, key) })
 		if err != nil {
-			return "", p.check(err)
+			return "", p.check(ctx, err)
 		}
 		var versions []string
 		Decode(text, &versions)
+		if len(versions) > 0 && (asked == "" || slices.Contains(versions, asked)) {
+			return cmp.Or(asked, versions[0]), nil
+		}
 		running = append(running, versions...)
 	}
 	switch {
-	case asked != "" && (len(running) == 0 || slices.Contains(running, asked)):
-		return asked, nil
-	case asked != "":
+	case len(running) > 0:
 		return "", refuse(ErrConflict, "no server runs version %q of %q; the client is of another build", asked, e.Game)
-	case len(running) == 0:
+	case asked == "":
 		return "", refuse(ErrUnavailable, "no server runs %q yet; try again shortly", e.Game)
 	}
-	return running[0], nil
+	return asked, nil
 }
 
 // recent spares the registry questions whose answers seldom change.
@@ -198,4 +214,13 @@ func (r *recent) get(now time.Time, question string, ask func() (string, error))
 
 func (r *recent) set(now time.Time, question, text string) {
 	r.answers.Store(question, answer{text, now})
+}
+
+// forget drops old answers, since a question can hold a version that a client made up.
+func (r *recent) forget(now time.Time) {
+	for question, known := range r.answers.Range {
+		if now.Sub(known.(answer).at) >= recentTime {
+			r.answers.CompareAndDelete(question, known)
+		}
+	}
 }

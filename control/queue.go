@@ -1,11 +1,11 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -26,26 +26,23 @@ func (p *Placer) formMatches(ctx context.Context, e *Experience) error {
 		return err
 	}
 	byVersion, waiterOf := map[string][]*Party{}, map[*Party]waiter{}
-	for i := range waiters {
-		party := &waiters[i].Party
-		byVersion[party.Version], waiterOf[party] = append(byVersion[party.Version], party), waiters[i]
+	for _, w := range waiters {
+		party := new(w.Party) // the matcher's own, which it may reorder
+		party.Players, party.Tickets = slices.Clone(w.Players), slices.Clone(w.Tickets)
+		byVersion[w.Version], waiterOf[party] = append(byVersion[w.Version], party), w
 	}
 	for _, version := range slices.Sorted(maps.Keys(byVersion)) {
-		matches, err := p.match(e, byVersion[version])
-		for i := 0; i < len(matches) && err == nil; i++ {
-			err = p.start(ctx, e, matches[i], waiterOf)
-		}
-		if err != nil && !errors.Is(err, ErrNoCapacity) {
-			return err
-		}
-	}
-	// Those who have gone and are never matched would otherwise stay in line.
-	for _, i := range rand.Perm(len(waiters))[:min(len(waiters), maxAudits)] {
-		if err := p.dropIfGone(ctx, waiters[i]); err != nil {
-			return err
+		matches, failure := p.match(e, byVersion[version])
+		err = cmp.Or(err, failure)
+		full := map[string]bool{}
+		for _, match := range matches {
+			if failure = p.start(ctx, e, match, waiterOf, full); errors.Is(failure, ErrUnavailable) {
+				return failure
+			}
+			err = cmp.Or(err, failure) // one bad match holds up no other
 		}
 	}
-	return nil
+	return cmp.Or(err, p.audit(ctx, waiters))
 }
 
 // match calls an experience's matcher, whose panic must not take a gateway down.
@@ -62,7 +59,8 @@ func (p *Placer) match(e *Experience, waiting []*Party) (matches []Match, err er
 }
 
 // start opens a match's session in the region with the lowest 95th percentile of round trips that has room.
-func (p *Placer) start(ctx context.Context, e *Experience, match Match, waiterOf map[*Party]waiter) error {
+// If none has, its regions are marked full, and the matches behind it that have no other wait too.
+func (p *Placer) start(ctx context.Context, e *Experience, match Match, waiterOf map[*Party]waiter, full map[string]bool) error {
 	var waiters []waiter
 	var players []Player
 	var roster []Member
@@ -72,9 +70,9 @@ func (p *Placer) start(ctx context.Context, e *Experience, match Match, waiterOf
 			if delete(waiterOf, party); !waits {
 				return errors.New("the matcher used a party twice, or one that it was not given")
 			}
-			waiters, players = append(waiters, w), append(players, party.Players...)
-			for _, player := range party.Players {
-				roster = append(roster, Member{player.ID, party.ID, uint8(min(e.Teams, team+1))})
+			waiters, players = append(waiters, w), append(players, w.Players...)
+			for _, player := range w.Players {
+				roster = append(roster, Member{player.ID, w.ID, uint8(min(e.Teams, team+1))})
 			}
 		}
 	}
@@ -85,11 +83,21 @@ func (p *Placer) start(ctx context.Context, e *Experience, match Match, waiterOf
 	if len(choices) == 0 {
 		return errors.New("the matcher formed a match whose players share no region")
 	}
-	return p.serve(ctx, waiters, func([]string) (Placement, error) {
+	if !slices.ContainsFunc(choices, func(c choice) bool { return !full[c.region] }) {
+		return nil
+	}
+	err := p.serve(ctx, waiters, func([]string) (Placement, error) {
 		spec := e.spec("", waiters[0].Version)
 		spec.Roster = roster
 		return p.openRostered(ctx, spec, choices)
 	})
+	if !errors.Is(err, ErrNoCapacity) {
+		return err
+	}
+	for _, c := range choices {
+		full[c.region] = true
+	}
+	return nil
 }
 
 // openRostered starts a session in the first of some regions that has room, and reserves its roster's seats.

@@ -56,17 +56,41 @@ func MatchBySkill(now time.Time, e Experience, waiting []*Party) (matches []Matc
 
 // draft is a match in the making.
 type draft struct {
+	anchor  *candidate
 	members []*candidate
 	players int
 	regions []string
 	teams   Match
 	sizes   []int
+	// tooLarge is the size of the smallest party that has not fitted.
+	tooLarge int
 }
 
-// gather widens outwards from a party's skill until the match is full or the window is spent.
-func (e *Experience) gather(anchor *candidate, bySkill []*candidate, window float64) (d draft) {
-	d.regions = anchor.regions
+// gather drafts a match around a party. If small parties took the places of large ones and it is not full, the large ones get the first pick.
+func (e *Experience) gather(anchor *candidate, bySkill []*candidate, window float64) draft {
+	d := e.newDraft(anchor)
+	d.widen(e, bySkill, window, 1, e.MaxPlayers)
+	if large := d.tooLarge; d.players < e.MaxPlayers && large <= e.teamSize() {
+		again := e.newDraft(anchor)
+		again.widen(e, bySkill, window, large, e.MaxPlayers)
+		again.widen(e, bySkill, window, 1, large-1)
+		if again.players > d.players {
+			return again
+		}
+	}
+	return d
+}
+
+func (e *Experience) newDraft(anchor *candidate) draft {
+	teams := max(e.Teams, 1)
+	d := draft{anchor: anchor, regions: anchor.regions, teams: make(Match, teams), sizes: make([]int, teams), tooLarge: e.teamSize() + 1}
 	d.add(e, anchor)
+	return d
+}
+
+// widen adds parties of some sizes, outwards from the anchor's skill, until the match is full or the window is spent.
+func (d *draft) widen(e *Experience, bySkill []*candidate, window float64, smallest, largest int) {
+	anchor := d.anchor
 	above, _ := slices.BinarySearchFunc(bySkill, anchor.skill, func(c *candidate, skill float64) int { return cmp.Compare(c.skill, skill) })
 	for below := above - 1; d.players < e.MaxPlayers && (below >= 0 || above < len(bySkill)); {
 		var next *candidate
@@ -78,46 +102,56 @@ func (e *Experience) gather(anchor *candidate, bySkill []*candidate, window floa
 		if max(next.skill-anchor.skill, anchor.skill-next.skill) > window {
 			break
 		}
-		if next != anchor {
+		if size := len(next.Players); next != anchor && size >= smallest && size <= largest && size < d.tooLarge {
 			d.add(e, next)
 		}
 	}
-	return d
 }
 
 // add takes a party in if it shares a region with the others and all still fit into teams.
 func (d *draft) add(e *Experience, c *candidate) {
-	shared := slices.DeleteFunc(slices.Clone(d.regions), func(region string) bool { return !slices.Contains(c.regions, region) })
-	if len(shared) == 0 || d.players+len(c.Players) > e.MaxPlayers {
+	near := func(region string) bool { return slices.Contains(c.regions, region) }
+	if !slices.ContainsFunc(d.regions, near) {
 		return
 	}
-	if d.teams == nil {
-		d.teams, d.sizes = make(Match, max(e.Teams, 1)), make([]int, max(e.Teams, 1))
-	}
-	if !d.fit(e, c) && !d.repack(e, c) {
+	if d.players+len(c.Players) > e.MaxPlayers || !d.deal(e, []*candidate{c}, new(1)) && !d.repack(e, c) {
+		d.tooLarge = len(c.Players)
 		return
 	}
-	d.members, d.players, d.regions = append(d.members, c), d.players+len(c.Players), shared
+	d.members, d.players = append(d.members, c), d.players+len(c.Players)
+	d.regions = slices.DeleteFunc(slices.Clone(d.regions), func(region string) bool { return !near(region) })
 }
 
-// fit puts a party on the smallest team. Since parties come in order of skill, that also keeps teams even.
-func (d *draft) fit(e *Experience, c *candidate) bool {
-	team := slices.Index(d.sizes, slices.Min(d.sizes))
-	if d.sizes[team]+len(c.Players) > e.teamSize() {
-		return false
+// deal puts each party on the smallest team that leaves room for the rest, within a number of tries.
+// Since parties come in order of skill, that also keeps teams even.
+func (d *draft) deal(e *Experience, parties []*candidate, tries *int) bool {
+	if len(parties) == 0 {
+		return true
 	}
-	d.teams[team], d.sizes[team] = append(d.teams[team], c.Party), d.sizes[team]+len(c.Players)
-	return true
+	party, size := parties[0].Party, len(parties[0].Players)
+	for had := slices.Min(d.sizes); had+size <= e.teamSize() && *tries > 0; had++ {
+		team := slices.Index(d.sizes, had)
+		if team < 0 {
+			continue
+		}
+		*tries--
+		d.teams[team], d.sizes[team] = append(d.teams[team], party), had+size
+		if d.deal(e, parties[1:], tries) {
+			return true
+		}
+		d.teams[team], d.sizes[team] = d.teams[team][:len(d.teams[team])-1], had
+	}
+	return false
 }
 
 // repack deals all the parties again, the largest first, to make room for one more.
 func (d *draft) repack(e *Experience, c *candidate) bool {
+	const triesPerParty = 8
 	again := draft{teams: make(Match, len(d.teams)), sizes: make([]int, len(d.sizes))}
 	largestFirst := func(a, b *candidate) int { return cmp.Compare(len(b.Players), len(a.Players)) }
-	for _, member := range slices.SortedStableFunc(slices.Values(append(slices.Clone(d.members), c)), largestFirst) {
-		if !again.fit(e, member) {
-			return false
-		}
+	parties := slices.SortedStableFunc(slices.Values(append(slices.Clone(d.members), c)), largestFirst)
+	if !again.deal(e, parties, new(triesPerParty*len(parties))) {
+		return false
 	}
 	d.teams, d.sizes = again.teams, again.sizes
 	return true

@@ -30,6 +30,11 @@ type Ticket struct {
 	Preferred string `json:"preferred,omitempty"`
 }
 
+// wantedKey lasts while a ticket's player asks after it. The claim cannot say that, since a dispatcher writes it too.
+func wantedKey(ticket string) string { return "ticket:" + ticket }
+
+const isWanted = "wanted"
+
 // Party is players who wait together, or one who waits alone.
 type Party struct {
 	// ID is empty for a player alone.
@@ -58,7 +63,7 @@ func (p *Placer) anyWaiting(ctx context.Context, line string) (bool, error) {
 		}
 		return items[0].ID, err
 	})
-	return first != "", p.check(err)
+	return first != "", p.check(ctx, err)
 }
 
 // wait gives a claimed player a ticket, and puts its party in line if it is the last of it to ask.
@@ -70,10 +75,12 @@ func (p *Placer) wait(ctx context.Context, h *hold, e *Experience, join Join) (P
 		ticket.For = ForRegion
 	case join.Party != nil:
 		// The id covers the whole list, so nobody is in a party that it did not name.
-		sum := sha256.Sum256([]byte(Encode([]any{e.ID, join.Version, join.Party})))
-		ticket.For, party.ID = ForParty, hex.EncodeToString(sum[:8])
+		ticket.For, party.ID = ForParty, digest([]any{e.ID, join.Version, join.Party})
 	case e.Mode == Queue:
 		ticket.For = ForMatch
+	}
+	if _, err := p.registry.Swap(ctx, wantedKey(ticket.ID), "", isWanted, ReservationTime); err != nil {
+		return Placement{}, p.check(ctx, err)
 	}
 	if moved, err := p.move(ctx, h, claim{Ticket: ticket, Party: party.ID}); !moved {
 		return Placement{}, orRetry(err)
@@ -86,10 +93,15 @@ func (p *Placer) wait(ctx context.Context, h *hold, e *Experience, join Join) (P
 		return Placement{Ticket: ticket}, nil
 	}
 	line := e.line(choices[0].region)
-	// Two who are last at once put the same item.
-	item := registry.Item{ID: slices.Min(party.Tickets), Value: Encode(party)}
+	// Two who are last at once put the same item, and a party that forms again puts another.
+	item := registry.Item{ID: digest(slices.Sorted(slices.Values(party.Tickets))), Value: Encode(party)}
 	p.recent.set(p.now(), line, item.ID)
-	return Placement{Ticket: ticket}, p.check(p.registry.Put(ctx, line, item))
+	return Placement{Ticket: ticket}, p.check(ctx, p.registry.Put(ctx, line, item))
+}
+
+func digest(value any) string {
+	sum := sha256.Sum256([]byte(Encode(value)))
+	return hex.EncodeToString(sum[:8])
 }
 
 func orRetry(err error) error {
@@ -123,11 +135,30 @@ func (p *Placer) Poll(ctx context.Context, player, ticket string) (Placement, er
 	case h.Seat != nil:
 		return p.Rejoin(ctx, player, h.Seat.ID)
 	}
-	waiting := Placement{Ticket: h.Ticket}
+	waiting, err := p.ticketHeld(ctx, h, true)
+	if err == nil && waiting == nil {
+		err = errNoTicket
+	}
+	return *orZero(waiting), err
+}
+
+// ticketHeld returns the wait that a claim names, with its time extended, or nil if it has lapsed.
+func (p *Placer) ticketHeld(ctx context.Context, h *hold, wanted bool) (*Placement, error) {
+	ticket := h.Ticket
+	if !wanted {
+		if found, err := p.registry.Get(ctx, wantedKey(ticket.ID)); found == "" {
+			return nil, p.check(ctx, err)
+		}
+		return nil, refuse(ErrConflict, "the player is waiting for %q; cancel that ticket first", ticket.Experience)
+	}
+	found, err := p.registry.Swap(ctx, wantedKey(ticket.ID), isWanted, isWanted, ReservationTime)
+	if found == "" {
+		return nil, p.check(ctx, err)
+	}
 	if h.Placing == "" {
 		_, err = p.move(ctx, h, h.claim)
 	}
-	return waiting, err
+	return &Placement{Ticket: ticket}, err
 }
 
 // Cancel ends a player's wait. The rest of its party wait for it to ask again.
@@ -150,10 +181,12 @@ func (p *Placer) Cancel(ctx context.Context, player, ticket string) error {
 	}
 }
 
+var errNoTicket = refuse(ErrNotFound, "the ticket has lapsed, been cancelled or been used; join again")
+
 func (p *Placer) ticketed(ctx context.Context, player, ticket string) (*hold, error) {
 	h, err := p.read(ctx, player)
 	if err == nil && (h.Ticket == nil || h.Ticket.ID != ticket) {
-		err = refuse(ErrNotFound, "the ticket has lapsed, been cancelled or been used; join again")
+		err = errNoTicket
 	}
 	return h, err
 }

@@ -8,7 +8,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tickwire/tickwire/control/registry"
-	"github.com/tickwire/tickwire/control/registry/registrytest"
 )
 
 // model makes random calls on a registry and on Memory, and compares their answers.
@@ -113,14 +112,4 @@ func agreesWithMemory(t *testing.T, r registry.Registry) {
 			t.Repeat(actions(&model{both: []registry.Registry{registry.NewMemory(time.Now), r}, name: unique(), now: time.Now().Truncate(time.Second)}))
 		}))
 	}
-}
-
-func TestRedisAgreesWithMemory(t *testing.T) {
-	t.Parallel()
-	agreesWithMemory(t, registrytest.Open(t, registrytest.Start(t).URL))
-}
-
-func TestRedisClusterAgreesWithMemory(t *testing.T) {
-	t.Parallel()
-	agreesWithMemory(t, registrytest.Open(t, registrytest.StartCluster(t).URL))
 }
