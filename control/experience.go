@@ -110,6 +110,8 @@ func (e Experience) withDefaults(regions []string) (Experience, error) {
 		err = errors.New("min_players must be from 1 to max_players")
 	case !(e.SkillWindow > 0 && e.SkillGrowth >= 0):
 		err = errors.New("skill_window and skill_growth cannot be negative")
+	case Encode(e.Settings) == "":
+		err = errors.New("settings must be values that JSON can hold")
 	}
 	if err != nil {
 		return e, fmt.Errorf("experience %q: %w", e.ID, err)
