@@ -25,6 +25,7 @@ const (
 	edgeSessionSize = 100
 	edgeWarmUp      = 1500 // ticks, of a millisecond
 	edgeTicks       = 5000
+	edgeRun         = (edgeWarmUp + edgeTicks + 200) * time.Millisecond
 )
 
 // BenchmarkEdge measures the one-way delay of 1,000 flows, each with 30 packets
@@ -45,11 +46,13 @@ func BenchmarkEdge(b *testing.B) {
 		}
 	}
 	b.ReportMetric(100*float64(relayed.sent-len(relayed.ways[0])-len(relayed.ways[1]))/float64(relayed.sent), "lost-%")
+	b.ReportMetric(float64(relayed.cpu-direct.cpu)/float64(time.Duration(b.N)*edgeRun), "cores-added")
 	b.ReportMetric(float64(relayed.sent)/float64(b.N)/(edgeTicks/1000), "packets/s")
 }
 
 type edgeDelays struct {
 	sent int
+	cpu  time.Duration
 	ways [2][]time.Duration // up and down
 }
 
@@ -109,7 +112,11 @@ func runEdgeLoad(b *testing.B, delays *edgeDelays, throughRelay bool) {
 		}
 		load.clients = append(load.clients, c)
 	}
+	var before, after unix.Rusage
+	require.NoError(b, unix.Getrusage(unix.RUSAGE_SELF, &before))
 	require.NoError(b, server.Run(ctx, load))
+	require.NoError(b, unix.Getrusage(unix.RUSAGE_SELF, &after))
+	delays.cpu += time.Duration(after.Utime.Nano() + after.Stime.Nano() - before.Utime.Nano() - before.Stime.Nano())
 }
 
 // dialStamped returns a socket with a loopback address of its own, which stays out of the runtime's poller.
@@ -168,7 +175,7 @@ func (l *edgeLoad) Tick(now time.Duration) {
 		}
 	}
 	l.gate.Update(now)
-	if l.ticks++; l.ticks > edgeWarmUp+edgeTicks+200 {
+	if l.ticks++; l.ticks > int(edgeRun.Milliseconds()) {
 		l.stop()
 	}
 }

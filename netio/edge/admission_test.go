@@ -46,7 +46,7 @@ func TestAFlowOutlivesItsTicket(t *testing.T) {
 
 func TestAnUnprovenAddressGetsNoStateAndNoMoreBytes(t *testing.T) {
 	w := connected(1)
-	recorded, answered := append(w.firstHop.sentUp, hop.Ping(1)), 0
+	recorded, answered := slices.Concat(w.firstHop.sentUp, [][]byte{hop.Ping(1)}), 0
 	w.relay.send = func(_ netip.AddrPort, answer []byte) { answered += len(answer) }
 	for _, datagram := range recorded {
 		for size := range len(datagram) + 1 {
