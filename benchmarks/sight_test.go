@@ -55,14 +55,15 @@ func BenchmarkInterestPass(b *testing.B) {
 				look()
 			}
 			// Playing takes far longer than the pass, so the timer runs on and the pass is timed apart.
-			var spent time.Duration
+			var cost sessiontest.Cost
 			for b.Loop() {
 				play()
 				start := time.Now()
 				look()
-				spent += time.Since(start)
+				cost.Ticks = append(cost.Ticks, time.Since(start))
 			}
-			b.ReportMetric(float64(spent)/float64(b.N), "ns/op")
+			b.ReportMetric(float64(cost.Mean()), "ns/op")
+			b.ReportMetric(float64(cost.Quantile(0.5)), "p50-ns")
 			b.ReportMetric(testing.AllocsPerRun(10, look), "allocs/pass")
 		})
 	}

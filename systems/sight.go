@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/systems/input"
 	"github.com/tickwire/tickwire/systems/interest"
+	"github.com/tickwire/tickwire/systems/motion"
 	"github.com/tickwire/tickwire/systems/sight"
 )
 
@@ -32,8 +34,12 @@ type Sight struct {
 	// Margin looks further ahead, for links with much jitter or loss.
 	Margin time.Duration
 	// Exempt, if set, names the seats from which nothing is withheld for now, such
-	// as a spectator or a player about to teleport. It must not change the world.
+	// as a spectator. It must not change the world.
 	Exempt func(*ecs.World, *ecs.Seat) bool
+	// Teleport, if set, tells where a seat's viewpoint is going to jump to, and in
+	// which tick, or tick zero for nowhere. Just in time, the seat is also sent
+	// what can be seen from there. It must not change the world.
+	Teleport func(*ecs.World, *ecs.Seat) (to ecs.Vec3, tick uint64)
 }
 
 // LineOfSight withholds the enemies that occluders hide from a player, so that a
@@ -83,9 +89,12 @@ func (s Sight) declare(g *ecs.Game, position *ecs.ComponentInfo, kind ecs.Compon
 	}
 	stride := s.Speed / float32(g.Rates().Replicate) // how far a body gets before the next frame
 	occluders, err := sight.New(boxes, s.Body.Add(ecs.Vec3{X: stride, Y: stride, Z: stride}), flat)
+	// A client's clock leads by the rest of an input packet, and by those whose loss it allows for.
+	lead := time.Duration((1+input.MaxLost)*g.Rates().TicksPerInput()-1) * time.Second / time.Duration(g.Rates().Simulate)
 	*declared = interest.Occlusion{
 		Occluders: occluders, Boxes: boxes, Kind: kind, Eye: s.Eye, Speed: s.Speed,
-		MaxRTT: cmp.Or(s.MaxRTT, defaultMaxRTT), Margin: s.Margin, Exempt: s.Exempt,
+		Lead: lead + s.Margin, MaxRTT: cmp.Or(s.MaxRTT, defaultMaxRTT), Delay: motion.NewRules(g).Longest,
+		Exempt: s.Exempt, Teleport: s.Teleport,
 	}
 	return err
 }

@@ -109,8 +109,8 @@ func TestASlowerLinkLooksFurtherRoundACornerUpToALimit(t *testing.T) {
 		pass.Look(view, new(bitset.BitSet))
 		return pass.Hidden(view, enemy)
 	}
-	assert.True(t, hiddenAt(walking, 0, 2.8))
-	assert.False(t, hiddenAt(walking, 200*time.Millisecond, 2.8))
+	assert.True(t, hiddenAt(walking, 0, 2.2))
+	assert.False(t, hiddenAt(walking, 200*time.Millisecond, 2.2))
 	assert.True(t, hiddenAt(walking, time.Minute, -5))
 
 	exempt := walking
@@ -140,4 +140,30 @@ func TestABadLineOfSightFailsByName(t *testing.T) {
 			field(option)
 		}()
 	}
+}
+
+func TestAStrainedLinkLooksFurtherUntilItsClientHasCaughtUp(t *testing.T) {
+	w := ecs.NewWorld(field(ecs.Options(
+		ecs.Component[lurker](), systems.LineOfSight[lurker](longWall, walking),
+		systems.Interest[position](systems.Ring{Radius: 5, Hz: 20}, systems.Ring{Radius: 50, Hz: 5}),
+	)), ecs.Settings{})
+	seat, err := w.Join("viewer")
+	require.NoError(t, err)
+	enemy := w.Spawn(position{X: 10, Y: 2.2}, lurker{})
+	frames, frame := ecs.NewFrames(w), uint64(0)
+	pass, view := interest.NewPass(frames), &interest.View{Seat: seat}
+	hiddenAfter := func(count, divisor int) bool {
+		view.Divisor = divisor
+		for range count {
+			frame++
+			frames.Capture(frame)
+			pass.Prepare()
+			pass.Look(view, new(bitset.BitSet))
+		}
+		return pass.Hidden(view, enemy)
+	}
+	assert.True(t, hiddenAfter(1, 1))
+	assert.False(t, hiddenAfter(1, 2))
+	assert.False(t, hiddenAfter(20, 1))
+	assert.True(t, hiddenAfter(200, 1))
 }

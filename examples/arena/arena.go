@@ -40,7 +40,7 @@ var Game = ecs.Define("arena",
 
 	ecs.Event[Flash](ecs.Low, ecs.Effect),
 
-	ecs.OnJoin(spawn),
+	ecs.OnJoin(join),
 	ecs.OnLeave(leave),
 	ecs.Shared(look, move, trigger, fly, shoot),
 	ecs.Server(explode, die, respawn),
@@ -112,4 +112,8 @@ type Flash struct {
 type Rocket struct{}
 
 // Ghost marks the place where a player died, and from which it watches until it respawns.
-type Ghost struct{ RespawnAt uint64 }
+type Ghost struct {
+	RespawnAt uint64
+	// place is where it will respawn, which line of sight must know beforehand.
+	place ecs.Vec3 `net:"-"`
+}

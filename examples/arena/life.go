@@ -7,10 +7,13 @@ const (
 	respawnDelay = 2 * second
 )
 
-// spawn gives a seat a new player, somewhere on the floor.
-func spawn(w *ecs.World, seat *ecs.Seat) {
-	pos := Pos(ecs.AssetOf[Map](w).anywhere(w.Rand()))
-	seat.Control(w.Spawn(pos, Vel{}, Aim{}, Stance{Seat: seat.ID(), Grounded: true}, Weapons{}, Health{HP: fullHealth}))
+// join gives a seat its first player, somewhere on the floor.
+func join(w *ecs.World, seat *ecs.Seat) { spawn(w, seat, spawnPoint(w)) }
+
+func spawnPoint(w *ecs.World) ecs.Vec3 { return ecs.AssetOf[Map](w).anywhere(w.Rand()) }
+
+func spawn(w *ecs.World, seat *ecs.Seat, at ecs.Vec3) {
+	seat.Control(w.Spawn(Pos(at), Vel{}, Aim{}, Stance{Seat: seat.ID(), Grounded: true}, Weapons{}, Health{HP: fullHealth}))
 }
 
 // leave removes the ghost of a player who quits while dead.
@@ -29,7 +32,7 @@ func die(w *ecs.World) {
 	ecs.Each2(w, func(me ecs.Entity, health *Health, pos *Pos) {
 		if health.HP == 0 {
 			seat := w.SeatOf(me)
-			seat.Follow(w.Spawn(Ghost{RespawnAt: w.Tick() + respawnDelay}, *pos, ecs.Owner{Seat: seat.ID()}))
+			seat.Follow(w.Spawn(Ghost{RespawnAt: w.Tick() + respawnDelay, place: spawnPoint(w)}, *pos, ecs.Owner{Seat: seat.ID()}))
 			w.Despawn(me)
 			score(w, health.lastBlow)
 		}
@@ -40,7 +43,7 @@ func die(w *ecs.World) {
 func respawn(w *ecs.World) {
 	ecs.Each(w, func(me ecs.Entity, ghost *Ghost) {
 		if w.Tick() >= ghost.RespawnAt {
-			spawn(w, w.SeatOf(me))
+			spawn(w, w.SeatOf(me), ghost.place)
 			w.Despawn(me)
 		}
 	})

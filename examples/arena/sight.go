@@ -8,14 +8,14 @@ import (
 const (
 	// sightSpeed is a run, and the push of a rocket averaged over the look-ahead.
 	sightSpeed = runSpeed + 1
-	// A respawn is a teleport, after which others are still drawn as they were up to this long before.
-	respawnNotice = second * 3 / 10
+	// thrown is how much further than a run a rocket at half force carries a player between frames.
+	thrown = splashPush / 2.0 / 20
 )
 
 // LineOfSight withholds the players that the hall's walls hide. A server runs
 // Game.With(LineOfSight), and its clients need not know.
 var LineOfSight = systems.LineOfSight[Stance](occluders(hall()), systems.Sight{
-	Eye: eyes, Body: body, Speed: sightSpeed, Exempt: aboutToRespawn,
+	Eye: eyes, Body: body.Add(ecs.Vec3{X: thrown, Y: thrown}), Speed: sightSpeed, Teleport: nextRespawn,
 })
 
 // occluders leaves out the furniture, over which a jump can see.
@@ -28,7 +28,8 @@ func occluders(m *Map) (boxes []systems.Box) {
 	return boxes
 }
 
-func aboutToRespawn(w *ecs.World, seat *ecs.Seat) bool {
-	ghost, dead := ecs.Read[Ghost](w, seat.Viewpoint())
-	return dead && ghost.RespawnAt <= w.Tick()+respawnNotice
+// nextRespawn returns tick zero for the living.
+func nextRespawn(w *ecs.World, seat *ecs.Seat) (to ecs.Vec3, tick uint64) {
+	ghost, _ := ecs.Read[Ghost](w, seat.Viewpoint())
+	return ghost.place, ghost.RespawnAt
 }

@@ -10,17 +10,9 @@ import (
 	"github.com/tickwire/tickwire/wire/simd"
 )
 
-const (
-	// A client draws others drawDelay behind its newest frame, and itself a round
-	// trip and at most leadTicks ahead of it.
-	drawDelay = 100 * time.Millisecond
-	leadTicks = 5
-	// From this share of the innermost ring outwards, it adds the slow rings' delay.
-	promptShare = 0.75
-	// An entity stays in view for one to two times linger after it could last be
-	// seen, since coming back costs a full record.
-	linger = 250 * time.Millisecond
-)
+// An entity stays in view for one to two times linger after it could last be
+// seen, since coming back costs a full record.
+const linger = 150 * time.Millisecond
 
 // Occlusion is a game's line of sight. The option in package systems fills it.
 type Occlusion struct {
@@ -29,48 +21,66 @@ type Occlusion struct {
 	Kind      ecs.ComponentID
 	Eye       ecs.Vec3
 	Speed     float32
-	// MaxRTT caps the round trip that is allowed for, and Margin is added to it.
-	MaxRTT, Margin time.Duration
-	Exempt         func(*ecs.World, *ecs.Seat) bool
+	// A client draws itself a round trip and at most Lead ahead of its newest
+	// frame. The round trip counts up to MaxRTT.
+	Lead, MaxRTT time.Duration
+	// Delay says how many frames behind that one it draws others at most, given its
+	// link's divisor, and for how many it may keep to that after the link has improved.
+	Delay    func(divisor int) (frames float64, lasts uint64)
+	Exempt   func(*ecs.World, *ecs.Seat) bool
+	Teleport func(*ecs.World, *ecs.Seat) (to ecs.Vec3, tick uint64)
+}
+
+// pace is the delay of the slowest divisor that a client may still be drawing by.
+type pace struct {
+	divisor      int
+	delay        float64
+	lasts, until uint64
+}
+
+func (p *pace) follow(rules *Occlusion, frame uint64, divisor int) {
+	if divisor > p.divisor || frame >= p.until {
+		p.divisor = divisor
+		p.delay, p.lasts = rules.Delay(divisor)
+	}
+	if divisor == p.divisor {
+		p.until = frame + p.lasts
+	}
 }
 
 // occlusion is the part of a [Pass] that withholds enemies behind walls.
 type occlusion struct {
 	*Occlusion
-	// A frame decides what is drawn until the next one, to an eye that is then
-	// this much further on, besides the round trip: for near and for far entities.
-	ahead        [2]time.Duration
-	promptRadius float32
+	tick, frame  float32 // in seconds
 	lingerFrames uint64
 
 	scope sight.Box // around all that can be hidden in this frame
 
-	// For the view at hand, near and far.
-	shadows [2]sight.Shadows
-	cast    [2]bool
-	reach   [2]float32
-	exempt  bool
+	// For the view at hand: where its eye is, and where it is about to teleport to.
+	here, next        lookout
+	teleports, exempt bool
+}
+
+// lookout is an eye, and how far it can get while this frame is being drawn.
+type lookout struct {
+	at      ecs.Vec3
+	reach   float32
+	cast    bool
+	shadows sight.Shadows
 }
 
 // glimpses is the slots that could be seen in this span of linger, and in the one before.
 type glimpses [2]uint64
 
-func newOcclusion(game *ecs.Game, kinds []*kind) *occlusion {
+func newOcclusion(game *ecs.Game) *occlusion {
 	rules, rates := ecs.Extension[Occlusion](game), game.Rates()
 	if rules.Occluders == nil {
 		return nil
 	}
-	frame := time.Second / time.Duration(rates.Replicate)
-	o := &occlusion{Occlusion: rules, promptRadius: math.MaxFloat32, lingerFrames: uint64(max(linger/frame, 1))}
-	base := drawDelay + leadTicks*time.Second/time.Duration(rates.Simulate) + rules.Margin
-	for _, k := range kinds {
-		o.promptRadius = min(o.promptRadius, promptShare*k.rings[0].Radius)
-		o.ahead[0] = max(o.ahead[0], base+frame*time.Duration(len(k.turns[0])))
-		for _, turns := range k.turns {
-			o.ahead[1] = max(o.ahead[1], base+frame*time.Duration(len(turns)))
-		}
+	return &occlusion{
+		Occlusion: rules, tick: 1 / float32(rates.Simulate), frame: 1 / float32(rates.Replicate),
+		lingerFrames: uint64(max(linger*time.Duration(rates.Replicate)/time.Second, 1)),
 	}
-	return o
 }
 
 // survey finds the box around all that can be hidden.
@@ -93,10 +103,18 @@ func (p *Pass) survey() {
 }
 
 // begin turns to a view. Its shadows are cast only if a page needs them.
-func (o *occlusion) begin(w *ecs.World, v *View) {
-	o.cast, o.exempt = [2]bool{}, o.Exempt != nil && o.Exempt(w, v.Seat)
-	for i, ahead := range o.ahead {
-		o.reach[i] = o.Speed * float32((ahead + min(v.RTT, o.MaxRTT)).Seconds())
+func (o *occlusion) begin(w *ecs.World, frame uint64, v *View) {
+	v.pace.follow(o.Occlusion, frame, v.Divisor)
+	// A frame decides what is drawn until the next one.
+	ahead := float32(v.pace.delay+1)*o.frame + float32(o.Lead.Seconds())
+	o.here.stand(v.eye.Add(o.Eye), o.Speed*(ahead+float32(min(v.RTT, o.MaxRTT).Seconds())))
+
+	o.exempt, o.teleports = o.Exempt != nil && o.Exempt(w, v.Seat), false
+	if o.Teleport != nil {
+		to, tick := o.Teleport(w, v.Seat)
+		wait := float32(tick-w.Tick()) * o.tick
+		o.teleports = tick > w.Tick() && wait <= ahead
+		o.next.stand(to.Add(o.Eye), o.here.reach-o.Speed*wait)
 	}
 }
 
@@ -111,7 +129,7 @@ func (p *Pass) occlude(v *View, number int, s *seen) {
 	}
 	enemies := s.inView & p.pages[number].occludable &^ (s.owned | s.teamed)
 	if enemies != 0 && !o.exempt {
-		s.withheld = o.hide(v, &p.space.Page(number).Points, enemies&^s.glimpsed[0])
+		s.withheld = o.hide(&p.space.Page(number).Points, enemies&^s.glimpsed[0])
 		s.glimpsed[0] |= enemies &^ s.withheld
 		s.withheld &^= s.glimpsed[1]
 	}
@@ -119,29 +137,25 @@ func (p *Pass) occlude(v *View, number int, s *seen) {
 }
 
 // hide returns the slots that the viewer cannot come to see before a later frame could show them.
-func (o *occlusion) hide(v *View, points *simd.Points, slots uint64) uint64 {
-	const near, far = 0, 1
-	hidden := o.shadowsOf(v, far, o.scope).Hide(points, slots)
-
-	// Near entities are drawn sooner, by when the eye has had less time to move.
-	radius := max(o.promptRadius-o.reach[near], 0)
-	var prompt [1]uint64
-	simd.Within(points, v.eye.Array(), []float32{radius * radius}, prompt[:])
-	if left := slots & prompt[0] &^ hidden; left != 0 && o.reach[near] < o.reach[far] {
-		corner := ecs.Vec3{X: radius, Y: radius}
-		scope := sight.Box{Min: v.eye.Sub(corner), Max: v.eye.Add(corner)}
-		scope.Min.Z, scope.Max.Z = o.scope.Min.Z, o.scope.Max.Z
-		hidden |= o.shadowsOf(v, near, scope).Hide(points, left)
+func (o *occlusion) hide(points *simd.Points, slots uint64) uint64 {
+	hidden := o.here.hide(o.Occluders, o.scope, points, slots)
+	if o.teleports {
+		hidden = o.next.hide(o.Occluders, o.scope, points, hidden)
 	}
 	return hidden
 }
 
-func (o *occlusion) shadowsOf(v *View, distance int, scope sight.Box) *sight.Shadows {
-	if !o.cast[distance] {
-		o.cast[distance] = true
-		o.shadows[distance].Cast(o.Occluders, v.eye.Add(o.Eye), o.reach[distance], scope)
+func (l *lookout) stand(at ecs.Vec3, reach float32) { l.at, l.reach, l.cast = at, reach, false }
+
+func (l *lookout) hide(walls *sight.Occluders, scope sight.Box, points *simd.Points, slots uint64) uint64 {
+	if slots == 0 {
+		return 0
 	}
-	return &o.shadows[distance]
+	if !l.cast {
+		l.cast = true
+		l.shadows.Cast(walls, l.at, l.reach, scope)
+	}
+	return l.shadows.Hide(points, slots)
 }
 
 // Hidden reports whether line of sight withheld a living entity, or the one that

@@ -69,7 +69,7 @@ func NewPass(frames *ecs.Frames) *Pass {
 	for _, k := range p.kinds {
 		p.reach, p.slack = max(p.reach, k.outermost()), min(p.slack, k.outermost()*hysteresis)
 	}
-	p.occlusion = newOcclusion(p.world.Game(), p.kinds)
+	p.occlusion = newOcclusion(p.world.Game())
 	return p
 }
 

@@ -14,8 +14,10 @@ import (
 // View is what one seat sees. The zero View, given a Seat, has seen nothing yet.
 type View struct {
 	Seat *ecs.Seat
-	// RTT is the seat's round trip, by which line of sight looks ahead.
-	RTT time.Duration
+	// RTT is the seat's round trip, and Divisor how many times slower its outer
+	// rings are. Line of sight looks ahead by both.
+	RTT     time.Duration
+	Divisor int
 
 	begun  bool
 	team   ecs.Team
@@ -24,6 +26,7 @@ type View struct {
 	pages  sparse.Table[seen]
 
 	sweep sweep
+	pace  pace
 }
 
 // seen is a view's memory of one page.
@@ -54,7 +57,7 @@ func (p *Pass) Look(v *View, also *bitset.BitSet) []Sight {
 	p.choosePages(v, anew)
 	p.work.InPlaceUnion(also)
 	if p.occlusion != nil {
-		p.occlusion.begin(p.world, v)
+		p.occlusion.begin(p.world, p.frame.Number, v)
 	}
 
 	p.sights = p.sights[:0]

@@ -44,3 +44,10 @@ func (l *Leeway) Follow(r *Rules, divisor int) {
 
 // Hold returns the stretch within the leeway that is closest to a client's claim.
 func (l *Leeway) Hold(claimed Stretch) Stretch { return min(max(claimed, l.Least), l.Most) }
+
+// Longest returns the most by which a client draws others behind its newest frame, given its link's
+// divisor, and for how many frames it may keep to that after the divisor has fallen.
+func (r *Rules) Longest(divisor int) (delay float64, lasts uint64) {
+	s := stretchOf(divisor)
+	return r.Delay + r.MaxLag(s), heedFrames + uint64(float64(s)*r.envelope.slowest/easeShare)
+}

@@ -81,7 +81,7 @@ func (v *Viewer) Resync(now time.Duration) bool {
 
 // settle applies the acknowledgements that have arrived.
 func (v *Viewer) settle(now time.Duration, frame uint64) {
-	v.view.RTT = v.conn.RTT()
+	v.view.RTT, v.view.Divisor = v.conn.RTT(), v.Divisor
 	v.Recall()
 	v.frame, v.settled = frame, frame-1
 	if oldest := v.flight.Oldest(); oldest != nil {

@@ -11,8 +11,12 @@ import (
 	"github.com/tickwire/tickwire/ecs"
 )
 
-// maxOccluders bounds the work of merging them, and of each viewer's frame.
-const maxOccluders = 1024
+const (
+	// maxOccluders bounds the work of merging them, and of each viewer's frame.
+	maxOccluders = 1024
+	// A box is seen end on if it is this many times deeper than its face has to spare.
+	endOn = 16
+)
 
 // Box is a solid whose faces lie along the axes.
 type Box struct{ Min, Max ecs.Vec3 }
@@ -30,6 +34,8 @@ type Occluders struct {
 type screen struct {
 	axis  int
 	spans volume
+	// spare is by how much it is wider than a body, along those two.
+	spare [2]float32
 }
 
 // across lists each axis, and then the two others; z comes last where it can.
@@ -60,9 +66,10 @@ func New(boxes []Box, body ecs.Vec3, flat bool) (*Occluders, error) {
 	}
 	for _, solid := range merge(solids) {
 		for axis, order := range across {
-			// A face narrower than a body hides little, and costs as much as any.
-			s := screen{axis, solid.along(axis)}
-			if s.spans[1].width() > 2*o.body[order[1]] && s.spans[2].width() > 2*o.body[order[2]] && (!flat || axis != 2) {
+			s := screen{axis: axis, spans: solid.along(axis)}
+			s.spare = [2]float32{s.spans[1].width() - 2*o.body[order[1]], s.spans[2].width() - 2*o.body[order[2]]}
+			// A face narrower than a body hides little, nor does the end of a long wall, and they cost as much as any.
+			if min(s.spare[0], s.spare[1]) > s.spans[0].width()/endOn && (!flat || axis != 2) {
 				o.screens[axis] = append(o.screens[axis], s)
 			}
 		}

@@ -47,8 +47,9 @@ func TestWhatIsCalledHiddenCannotBeSeenFromWithinReach(t *testing.T) {
 		eye := within(10)
 		shadows.Cast(occluders, eye, reach, everywhere)
 		for range 20 {
-			at, halfway := within(20), eye.Add(within(reach/2))
-			moved := halfway.Add(within(reach / 2))
+			first := within(1).Unit()
+			at, halfway := within(20), eye.Add(first.Scale(reach/2))
+			moved := halfway.Add(first.Add(within(1)).Unit().Scale(reach / 2))
 			if hides(&shadows, at) && !blocked(boxes, eye, halfway) && !blocked(boxes, halfway, moved) {
 				checked++
 				require.True(t, blocked(boxes, moved, at.Add(within(body))), "%v from %v past %v", at, eye, boxes)
