@@ -67,7 +67,7 @@ func (v visit) joins(transport string) {
 func (v visit) agrees() {
 	v.t.Helper()
 	until(v.t, "the page and the server to agree on the player's place", func() bool {
-		where, _ := v.server.find(visitor)
+		where, _ := v.server.findVisitor()
 		return eval[bool](v.page, fmt.Sprintf(`probe.restsAt(%v, %v)`, where.X, where.Y))
 	})
 }
@@ -80,7 +80,7 @@ func (v visit) steps() (early bool) {
 	release := v.page.hold("KeyW")
 	early = eval[bool](v.page, `probe.drawnEarly`)
 	until(v.t, "the server to move the player", func() bool {
-		where, _ := v.server.find(visitor)
+		where, _ := v.server.findVisitor()
 		return where != south
 	})
 	release()
@@ -100,16 +100,16 @@ func (v visit) movesAheadOfTheServer() {
 }
 
 func (v visit) shootsABot() {
-	_, before := v.server.find(visitor)
+	_, before := v.server.findVisitor()
 	v.page.do(chromedp.MouseEvent(chromedp.MouseMoved, width/2-100, height/2))
 	until(v.t, "the mouse to turn the player", func() bool {
-		_, aim := v.server.find(visitor)
+		_, aim := v.server.findVisitor()
 		return aim.Yaw != before.Yaw
 	})
 
 	v.server.place(visitor, south)
 	v.agrees()
-	_, aim := v.server.find(visitor)
+	_, aim := v.server.findVisitor()
 	ahead := aim.Direction().Scale(4)
 	v.server.place(dummy, south.Add(ecs.Vec3{X: ahead.X, Y: ahead.Y}))
 	v.page.do(chromedp.MouseEvent(chromedp.MousePressed, width/2-100, height/2, chromedp.ButtonLeft))
@@ -145,7 +145,7 @@ func (v visit) returnsFromAHiddenTab() {
 	v.server.pass(ticksAway)
 	require.False(v.t, eval[bool](v.page, fmt.Sprintf(`probe.restsAt(%v, %v)`, north.X, north.Y)), "a hidden tab draws nothing")
 
-	_, err = chromedp.CallBrowser(v.page.ctx, target.CloseTarget, target.CloseTargetParams{TargetID: other.TargetID})
+	_, err = chromedp.CallBrowser(v.page.ctx, target.CloseTarget, target.CloseTargetParams(other))
 	require.NoError(v.t, err)
 	v.page.until(`!document.hidden`)
 	v.agrees()
@@ -157,7 +157,7 @@ func (v visit) returnsFromAHiddenTab() {
 func (v visit) reconnects() {
 	eval[chromedp.Void](v.page, `probe.game.setLink({loss: 1})`)
 	v.page.until(`probe.text("#connection:not([hidden])")?.includes("Reconnecting")`)
-	eval[chromedp.Void](v.page, `probe.game.setLink({loss: 0})`)
+	eval[chromedp.Void](v.page, `probe.game.setLink({loss: 0, delayMs: 0})`)
 	v.page.until(`probe.text("#connection[hidden]")`)
 	v.steps()
 }

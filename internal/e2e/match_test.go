@@ -109,8 +109,8 @@ func (m *match) player(name string, f func(*arena.Pos, *arena.Aim)) {
 	require.True(m.t, found, "%s is not in the hall", name)
 }
 
-func (m *match) find(name string) (where ecs.Vec3, facing arena.Aim) {
-	m.player(name, func(pos *arena.Pos, aim *arena.Aim) { where, facing = ecs.Vec3(*pos), *aim })
+func (m *match) findVisitor() (where ecs.Vec3, facing arena.Aim) {
+	m.player(visitor, func(pos *arena.Pos, aim *arena.Aim) { where, facing = ecs.Vec3(*pos), *aim })
 	return where, facing
 }
 

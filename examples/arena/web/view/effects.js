@@ -38,7 +38,7 @@ const KINDS = {
     lift: 1,
   },
   fire: {
-    colors: [WHITE, YELLOW, ORANGE, RED, SOOT],
+    colors: [YELLOW, ORANGE, ORANGE, SOOT],
     size: 0.85,
     speed: 2.2 * SPLASH_RADIUS,
     seconds: 0.65,
@@ -101,7 +101,7 @@ export class Effects {
     this.#burst(at, 26, KINDS.fire);
     this.#burst(at, 24, KINDS.ember);
     this.#glare.position.copy(at).z += 1;
-    this.#glare.intensity = 160;
+    this.#glare.intensity = 70;
   }
 
   /**
