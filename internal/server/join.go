@@ -75,7 +75,7 @@ func (s *Server) admit(r *http.Request) (*remote.JoinReply, *refusal) {
 	id := placed.claims.Session
 	reply := &remote.JoinReply{
 		SessionID: id, ServerAddr: "local/" + id, JoinToken: token,
-		EdgeAddr: s.edgeAddr(r), WebTransportURL: s.webTransportURL(r), WebSocketURL: webSocketURL(r),
+		Edge: remote.Edge{EdgeAddr: s.edgeAddr(r), WebTransportURL: s.webTransportURL(r), WebSocketURL: webSocketURL(r)},
 	}
 	if s.webTransport != nil {
 		reply.CertificateHashes = s.certificates.Hashes()

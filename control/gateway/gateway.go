@@ -1,0 +1,161 @@
+// Package gateway is the HTTP front door: it proves who a player is, has a
+// placer find it a seat, and hands it the tokens to take that seat.
+//
+// A gateway keeps no state but its rate limits, so any number can run and restart.
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+
+	"github.com/VictoriaMetrics/metrics"
+
+	"github.com/tickwire/tickwire/client/remote"
+	"github.com/tickwire/tickwire/control"
+	"github.com/tickwire/tickwire/control/fleet"
+	"github.com/tickwire/tickwire/control/registry"
+	"github.com/tickwire/tickwire/wire/transport"
+)
+
+// Settings is the part of a gateway's set-up that a configuration file holds.
+type Settings struct {
+	Identity Identity `toml:"identity"`
+	// AllowGuests lets anyone join under any name. Without it only programs on the
+	// gateway's own machine can, and only if it listens on loopback.
+	AllowGuests bool `toml:"allow_guests"`
+	// Origins lists the pages on other hosts that may join and play, such as "https://example.com".
+	Origins []string `toml:"origins"`
+	// GeoIP is a MaxMind-format city database, which places those who send no pings.
+	GeoIP string `toml:"geoip"`
+	// TrustedProxies lists the networks whose X-Forwarded-For is believed.
+	TrustedProxies []string `toml:"trusted_proxies"`
+	// AddressRate is the requests a second from one address, 100; PlayerRate, the joins of one player, 2. Ten seconds' worth may come at once.
+	AddressRate float64 `toml:"address_rate"`
+	PlayerRate  float64 `toml:"player_rate"`
+}
+
+// Config sets up a [Gateway].
+type Config struct {
+	Settings
+	Placer    *control.Placer
+	Registry  registry.Registry
+	Processes fleet.Processes
+	// TokenKey seals join tokens, and SigningKey signs tickets and resume tokens.
+	TokenKey   transport.Key
+	SigningKey [32]byte
+	// Loopback says that the public listener is on a loopback address.
+	Loopback bool
+
+	// Direct, if set, says how to reach a game server that is the gateway's own process.
+	Direct func(*http.Request) remote.Edge
+	// RoutingTicket, required without Direct, returns what an edge needs to carry a client to a handle.
+	RoutingTicket func(handle string) []byte
+	// Metrics, if set, gets the gateway's.
+	Metrics *metrics.Set
+}
+
+// Gateway serves joins. It is safe for concurrent use.
+type Gateway struct {
+	config    Config
+	verifier  *verifier // nil if only guests can join
+	locator   locator
+	addresses *limiter
+	players   *limiter
+	edges     directory
+	meter     meter
+	streams   chan struct{} // one for each open event stream
+	closed    <-chan struct{}
+}
+
+// New checks a configuration and opens the files that it names. The gateway lasts until ctx ends.
+func New(ctx context.Context, config Config) (g *Gateway, err error) {
+	if !(config.AddressRate >= 0 && config.PlayerRate >= 0) {
+		return nil, errors.New("address_rate and player_rate cannot be negative")
+	}
+	g = &Gateway{
+		config: config, closed: ctx.Done(), streams: make(chan struct{}, maxStreams), edges: directory{registry: config.Registry},
+		addresses: newLimiter(cmp.Or(config.AddressRate, 100)), players: newLimiter(cmp.Or(config.PlayerRate, 2)),
+		meter: meter{cmp.Or(config.Metrics, metrics.NewSet())},
+	}
+	if g.verifier, err = newVerifier(ctx, config.Identity); err != nil {
+		return nil, fmt.Errorf("identity: %w", err)
+	}
+	if g.locator, err = newLocator(config.GeoIP, config.TrustedProxies); err != nil {
+		return nil, err
+	}
+	return g, nil
+}
+
+// Route adds the public endpoints to a mux.
+func (g *Gateway) Route(mux *http.ServeMux) {
+	for pattern, handle := range map[string]handler{
+		"POST /join":                 g.join,
+		"GET /join/{ticket}":         g.poll,
+		"DELETE /join/{ticket}":      g.cancel,
+		"GET /sessions/{id}":         g.session,
+		"POST /sessions/{id}/leave":  g.leave,
+		"POST /sessions/{id}/resume": g.resume,
+		"GET /regions":               g.regions,
+	} {
+		mux.Handle(pattern, g.public(handle))
+	}
+	for _, path := range []string{"/join", "/join/{ticket}", "/sessions/{id}/{verb}"} {
+		mux.Handle("OPTIONS "+path, g.public(preflight))
+	}
+}
+
+// public limits an endpoint's rate, and opens it to the pages that may call it.
+func (g *Gateway) public(next handler) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		w.Header().Add("Vary", "Origin")
+		if origin := r.Header.Get("Origin"); slices.Contains(g.config.Origins, origin) {
+			w.Header().Set("Access-Control-Allow-Origin", origin)
+		}
+		// What runs on the gateway's own machine, a load test for one, is not limited by its address.
+		if !g.isLocal(r) && !g.addresses.allow(g.locator.network(r)) {
+			return &refusal{http.StatusTooManyRequests, "too many requests from this address"}
+		}
+		return next(w, r)
+	}
+}
+
+func preflight(w http.ResponseWriter, _ *http.Request) error {
+	w.Header().Set("Access-Control-Allow-Methods", "GET, POST, DELETE")
+	w.Header().Set("Access-Control-Allow-Headers", "Authorization, Content-Type")
+	w.Header().Set("Access-Control-Max-Age", "3600")
+	w.WriteHeader(http.StatusNoContent)
+	return nil
+}
+
+// Backend returns the endpoints for a trusted backend, for a [fleet.Guard] to stand before.
+func (g *Gateway) Backend() http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("POST /sessions", handler(func(w http.ResponseWriter, r *http.Request) error {
+		var order control.Order
+		if err := readJSON(w, r, &order, maxOrderBytes); err != nil {
+			return err
+		}
+		session, err := g.config.Placer.Create(r.Context(), order)
+		if err != nil {
+			return err
+		}
+		return writeJSON(w, http.StatusCreated, remote.SessionReply{SessionID: session.ID, Live: true, ServerAddr: session.Handle()})
+	}))
+	return mux
+}
+
+// Health answers 200 while joins can be placed.
+func (g *Gateway) Health(w http.ResponseWriter, r *http.Request) {
+	handler(func(w http.ResponseWriter, r *http.Request) error {
+		if err := g.config.Placer.Ready(r.Context()); err != nil {
+			return err
+		}
+		_, _ = io.WriteString(w, "ok\n")
+		return nil
+	}).ServeHTTP(w, r)
+}

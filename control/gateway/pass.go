@@ -1,0 +1,51 @@
+package gateway
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"time"
+
+	"github.com/tickwire/tickwire/control"
+)
+
+const (
+	passTime = 24 * time.Hour
+	macBytes = 16
+)
+
+// The kinds of pass.
+const (
+	ticketPass = "ticket"
+	resumePass = "resume"
+)
+
+// pass is a ticket's id or a resume token. It is signed, so any gateway can take
+// it with no state; its holder can act for its player on that ticket or seat alone.
+type pass struct {
+	Player  string            `json:"p"`
+	Of      string            `json:"o"` // the ticket or the session
+	Claims  map[string]string `json:"c,omitempty"`
+	Expires int64             `json:"e"`
+}
+
+func (g *Gateway) mac(kind string, body []byte) []byte {
+	mac := hmac.New(sha256.New, g.config.SigningKey[:])
+	mac.Write([]byte(kind))
+	mac.Write(body)
+	return mac.Sum(nil)[:macBytes]
+}
+
+func (g *Gateway) sign(kind string, who caller, of string) string {
+	body := []byte(control.Encode(pass{who.id, of, who.claims, time.Now().Add(passTime).Unix()}))
+	return base64.RawURLEncoding.EncodeToString(append(g.mac(kind, body), body...))
+}
+
+// open returns whose a pass is and what it is of, or false if it is forged or has expired.
+func (g *Gateway) open(kind, text string) (who caller, of string, ok bool) {
+	var p pass
+	raw, err := base64.RawURLEncoding.DecodeString(text)
+	ok = err == nil && len(raw) > macBytes && hmac.Equal(raw[:macBytes], g.mac(kind, raw[macBytes:])) &&
+		control.Decode(string(raw[macBytes:]), &p) && time.Now().Unix() < p.Expires
+	return caller{id: p.Player, claims: p.Claims}, p.Of, ok
+}

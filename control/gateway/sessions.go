@@ -1,0 +1,84 @@
+package gateway
+
+import (
+	"errors"
+	"net/http"
+
+	"github.com/tickwire/tickwire/client/remote"
+	"github.com/tickwire/tickwire/control"
+)
+
+func sessionID(r *http.Request) (string, error) {
+	if err := control.CheckName("the session's id", r.PathValue("id")); err != nil {
+		return "", invalid("%v", err)
+	}
+	return r.PathValue("id"), nil
+}
+
+func (g *Gateway) session(w http.ResponseWriter, r *http.Request) error {
+	id, err := sessionID(r)
+	if err != nil {
+		return err
+	}
+	route, err := g.config.Placer.Find(r.Context(), id)
+	switch {
+	case err == nil:
+		return writeJSON(w, http.StatusOK, remote.SessionReply{SessionID: id, Live: true, ServerAddr: route.Handle()})
+	case !errors.Is(err, control.ErrNotFound):
+		return err
+	}
+	// A registry that has just come back knows of no session yet.
+	if err := g.config.Placer.Ready(r.Context()); err != nil {
+		return err
+	}
+	return writeJSON(w, http.StatusOK, remote.SessionReply{SessionID: id})
+}
+
+// seatOf finds whose seat, in which session, a request is about.
+func (g *Gateway) seatOf(w http.ResponseWriter, r *http.Request) (who caller, id string, err error) {
+	var request remote.SeatRequest
+	if id, err = sessionID(r); err == nil {
+		err = readJSON(w, r, &request, maxJoinBytes)
+	}
+	if err != nil {
+		return who, id, err
+	}
+	if request.ResumeToken == "" {
+		who, err = g.identify(r, request.PlayerID)
+		return who, id, err
+	}
+	who, of, ok := g.open(resumePass, request.ResumeToken)
+	if !ok || of != id {
+		return who, id, &refusal{http.StatusForbidden, "the resume token is not one for this session"}
+	}
+	return who, id, g.checkBearer(r, who)
+}
+
+func (g *Gateway) leave(w http.ResponseWriter, r *http.Request) error {
+	who, id, err := g.seatOf(w, r)
+	if err != nil {
+		return err
+	}
+	if !g.players.allow(who.id) {
+		return &refusal{http.StatusTooManyRequests, "too many requests by this player"}
+	}
+	err = g.config.Placer.Leave(r.Context(), who.id, id, func(route *control.Route) error {
+		return g.config.Processes.Evict(r.Context(), route.Process, id, who.id)
+	})
+	if err == nil {
+		w.WriteHeader(http.StatusNoContent)
+	}
+	return err
+}
+
+func (g *Gateway) resume(w http.ResponseWriter, r *http.Request) error {
+	who, id, err := g.seatOf(w, r)
+	if err != nil {
+		return err
+	}
+	placement, err := g.config.Placer.Rejoin(r.Context(), who.id, id)
+	if err != nil {
+		return err
+	}
+	return g.answer(w, r, who, placement, nil)
+}
