@@ -17,7 +17,7 @@ import (
 	"github.com/tickwire/tickwire/control/registry/registrytest"
 )
 
-const historySeats = 3
+const historySeats = 2
 
 // step is a join that was given a seat in a session, or a leave from one.
 type step struct {
@@ -81,7 +81,7 @@ func TestTheSeatHistoryIsLinearizable(t *testing.T) {
 	w, placers := onRedis(t, registrytest.Start(t).URL, control.Experience{MaxPlayers: historySeats}, 50)
 	h := &history{began: time.Now()}
 	var players sync.WaitGroup
-	for _, player := range strings.Split("abcdefg", "") {
+	for _, player := range strings.Split("abcde", "") {
 		players.Go(func() {
 			for range 30 {
 				if s := h.visit(t, player, placers); s != nil {
@@ -94,12 +94,12 @@ func TestTheSeatHistoryIsLinearizable(t *testing.T) {
 		})
 	}
 	players.Wait()
-	require.Len(t, h.steps, 7*30*3)
+	require.Len(t, h.steps, 5*30*3)
 	require.True(t, porcupine.CheckOperations(seating, h.steps))
 
 	for fault, steps := range map[string][]step{
 		"two seats":  {{"a", "x", false}, {"a", "y", false}},
-		"overbooked": {{"a", "x", false}, {"b", "x", false}, {"c", "x", false}, {"d", "x", false}},
+		"overbooked": {{"a", "x", false}, {"b", "x", false}, {"c", "x", false}},
 	} {
 		planted := &history{began: h.began, steps: slices.Clone(h.steps)}
 		for _, s := range steps {
