@@ -76,6 +76,8 @@ func (e *Experience) checkOrder(order Order) (choices []choice, err error) {
 	switch {
 	case len(choices) == 0:
 		return nil, refuse(ErrInvalid, "experience %q does not run in region %q", e.ID, order.Region)
+	case order.Version != "" && CheckName("version", order.Version) != nil:
+		return nil, refuse(ErrInvalid, "%v", CheckName("version", order.Version))
 	case len(order.Roster) == 0 || len(order.Roster) > e.MaxPlayers:
 		return nil, refuse(ErrInvalid, "the roster must have 1 to %d players", e.MaxPlayers)
 	case len(named) < len(order.Roster) || named[""]:

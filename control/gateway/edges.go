@@ -48,6 +48,9 @@ func (g *Gateway) ForEdges() http.Handler {
 		if err := readJSON(w, r, &report, maxJoinBytes); err != nil {
 			return err
 		}
+		if report.EdgeAddr == "" {
+			return invalid("edgeAddr is missing")
+		}
 		report.Until = time.Now().Add(control.Lifetime)
 		if err := g.config.Registry.Put(r.Context(), edgesList, registry.Item{ID: report.EdgeAddr, Value: control.Encode(report)}); err != nil {
 			return err
@@ -83,6 +86,7 @@ func (d *directory) living(ctx context.Context) map[string][]EdgeReport {
 	if time.Since(d.read) < directoryTime {
 		return d.byRegion
 	}
+	ctx = context.WithoutCancel(ctx) // the reading is for all callers
 	items, err := d.registry.Items(ctx, edgesList, maxEdges)
 	if d.read = time.Now(); err != nil {
 		return d.byRegion
@@ -125,7 +129,7 @@ func (d *directory) nearest(ctx context.Context, home string, rtts control.RTTs)
 	return edges, nil
 }
 
-// regions lists a beacon for each region that has an edge. With one region or none there is nothing to choose.
+// regions lists a beacon for each region that has an edge.
 func (g *Gateway) regions(w http.ResponseWriter, r *http.Request) error {
 	beacons, byRegion := []remote.Beacon{}, g.edges.living(r.Context())
 	for _, region := range g.config.Placer.Regions() {

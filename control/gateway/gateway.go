@@ -12,6 +12,7 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/VictoriaMetrics/metrics"
 
@@ -34,12 +35,13 @@ type Settings struct {
 	GeoIP string `toml:"geoip"`
 	// TrustedProxies lists the networks whose X-Forwarded-For is believed.
 	TrustedProxies []string `toml:"trusted_proxies"`
-	// AddressRate is the requests a second from one address, 100; PlayerRate, the joins of one player, 2. Ten seconds' worth may come at once.
+	// AddressRate is the requests a second from one address, 100; PlayerRate, the joins, leaves,
+	// resumes and streams of one player, 2. Ten seconds' worth may come at once.
 	AddressRate float64 `toml:"address_rate"`
 	PlayerRate  float64 `toml:"player_rate"`
 }
 
-// Config sets up a [Gateway].
+// Config sets up a [Gateway]. Placer, Registry, Processes and both keys are required.
 type Config struct {
 	Settings
 	Placer    *control.Placer
@@ -74,13 +76,19 @@ type Gateway struct {
 
 // New checks a configuration and opens the files that it names. The gateway lasts until ctx ends.
 func New(ctx context.Context, config Config) (g *Gateway, err error) {
-	if !(config.AddressRate >= 0 && config.PlayerRate >= 0) {
+	unplaced := slices.IndexFunc(config.Placer.Regions(), func(r control.Region) bool { return r.Latitude == 0 && r.Longitude == 0 })
+	switch {
+	case !(config.AddressRate >= 0 && config.PlayerRate >= 0):
 		return nil, errors.New("address_rate and player_rate cannot be negative")
+	case config.Direct == nil && config.RoutingTicket == nil:
+		return nil, errors.New("a gateway needs Direct or RoutingTicket")
+	case config.GeoIP != "" && unplaced >= 0:
+		return nil, fmt.Errorf("geoip needs the latitude and longitude of region %q", config.Placer.Regions()[unplaced].Name)
 	}
 	g = &Gateway{
 		config: config, closed: ctx.Done(), streams: make(chan struct{}, maxStreams), edges: directory{registry: config.Registry},
 		addresses: newLimiter(cmp.Or(config.AddressRate, 100)), players: newLimiter(cmp.Or(config.PlayerRate, 2)),
-		meter: meter{cmp.Or(config.Metrics, metrics.NewSet())},
+		meter: meter{cmp.Or(config.Metrics, metrics.NewSet()), config.Placer.Regions()},
 	}
 	if g.verifier, err = newVerifier(ctx, config.Identity); err != nil {
 		return nil, fmt.Errorf("identity: %w", err)
@@ -93,7 +101,18 @@ func New(ctx context.Context, config Config) (g *Gateway, err error) {
 
 // Route adds the public endpoints to a mux.
 func (g *Gateway) Route(mux *http.ServeMux) {
-	for pattern, handle := range map[string]handler{
+	paths := map[string]bool{}
+	for pattern, handle := range g.publicRoutes() {
+		mux.Handle(pattern, g.public(handle))
+		if _, path, _ := strings.Cut(pattern, " "); !paths[path] {
+			paths[path] = true
+			mux.Handle("OPTIONS "+path, g.public(preflight))
+		}
+	}
+}
+
+func (g *Gateway) publicRoutes() map[string]handler {
+	return map[string]handler{
 		"POST /join":                 g.join,
 		"GET /join/{ticket}":         g.poll,
 		"DELETE /join/{ticket}":      g.cancel,
@@ -101,11 +120,6 @@ func (g *Gateway) Route(mux *http.ServeMux) {
 		"POST /sessions/{id}/leave":  g.leave,
 		"POST /sessions/{id}/resume": g.resume,
 		"GET /regions":               g.regions,
-	} {
-		mux.Handle(pattern, g.public(handle))
-	}
-	for _, path := range []string{"/join", "/join/{ticket}", "/sessions/{id}/{verb}"} {
-		mux.Handle("OPTIONS "+path, g.public(preflight))
 	}
 }
 
@@ -115,6 +129,7 @@ func (g *Gateway) public(next handler) handler {
 		w.Header().Add("Vary", "Origin")
 		if origin := r.Header.Get("Origin"); slices.Contains(g.config.Origins, origin) {
 			w.Header().Set("Access-Control-Allow-Origin", origin)
+			w.Header().Set("Access-Control-Expose-Headers", "Retry-After")
 		}
 		// What runs on the gateway's own machine, a load test for one, is not limited by its address.
 		if !g.isLocal(r) && !g.addresses.allow(g.locator.network(r)) {
@@ -130,23 +145,6 @@ func preflight(w http.ResponseWriter, _ *http.Request) error {
 	w.Header().Set("Access-Control-Max-Age", "3600")
 	w.WriteHeader(http.StatusNoContent)
 	return nil
-}
-
-// Backend returns the endpoints for a trusted backend, for a [fleet.Guard] to stand before.
-func (g *Gateway) Backend() http.Handler {
-	mux := http.NewServeMux()
-	mux.Handle("POST /sessions", handler(func(w http.ResponseWriter, r *http.Request) error {
-		var order control.Order
-		if err := readJSON(w, r, &order, maxOrderBytes); err != nil {
-			return err
-		}
-		session, err := g.config.Placer.Create(r.Context(), order)
-		if err != nil {
-			return err
-		}
-		return writeJSON(w, http.StatusCreated, remote.SessionReply{SessionID: session.ID, Live: true, ServerAddr: session.Handle()})
-	}))
-	return mux
 }
 
 // Health answers 200 while joins can be placed.

@@ -33,10 +33,14 @@ type handler func(http.ResponseWriter, *http.Request) error
 
 func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
 	if err := h(w, r); err != nil {
 		status := statusOf(err)
-		if status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable {
+		switch status {
+		case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 			w.Header().Set("Retry-After", "1")
+		case http.StatusUnauthorized:
+			w.Header().Set("WWW-Authenticate", "Bearer")
 		}
 		_ = writeJSON(w, status, remote.Refusal{Error: err.Error()})
 	}
@@ -80,7 +84,7 @@ func readJSON(w http.ResponseWriter, r *http.Request, into any, limit int64) err
 	case wrongType != nil:
 		return invalid("the body must be a JSON object")
 	case err != nil:
-		return invalid("the body is not JSON: %v", err)
+		return invalid("the body is not the JSON expected: %v", err)
 	}
 	return nil
 }

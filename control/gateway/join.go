@@ -16,8 +16,6 @@ import (
 const (
 	placeTime = 8 * time.Second
 	maxPing   = 60_000 // milliseconds
-	// maxClaimBytes leaves a join token room for a party's id.
-	maxClaimBytes = transport.MaxDetails - 96
 )
 
 func (g *Gateway) join(w http.ResponseWriter, r *http.Request) error {
@@ -47,10 +45,9 @@ func (g *Gateway) readJoin(w http.ResponseWriter, r *http.Request) (who caller, 
 		return who, join, err
 	case request.ExperienceID == "":
 		return who, join, invalid("experienceId is missing")
-	case len(session.Details(ecs.Player{Claims: who.claims})) > maxClaimBytes:
-		return who, join, invalid("the credential's claims for the game are over %d bytes", maxClaimBytes)
-	case !g.players.allow(who.id):
-		return who, join, &refusal{http.StatusTooManyRequests, "too many joins by this player; poll its ticket instead"}
+	}
+	if err = g.limitPlayer(who); err != nil {
+		return who, join, err
 	}
 	join = control.Join{Player: control.Player{ID: who.id, Skill: who.skill}, Experience: request.ExperienceID, Version: request.Version}
 	for _, id := range request.Party {
@@ -87,17 +84,14 @@ func (g *Gateway) rtts(r *http.Request, pings map[string]float64) (control.RTTs,
 
 func (g *Gateway) answer(w http.ResponseWriter, r *http.Request, who caller, placement control.Placement, rtts control.RTTs) error {
 	if placement.Session == nil {
-		return writeJSON(w, http.StatusAccepted, g.ticketReply(who, placement))
+		w.Header().Set("Retry-After", "1")
+		return writeJSON(w, http.StatusAccepted, remote.TicketReply{TicketID: g.sign(ticketPass, who, placement.Ticket.ID), WaitingFor: placement.Ticket.For})
 	}
 	reply, err := g.joinReply(r, who, placement, rtts)
 	if err != nil {
 		return err
 	}
 	return writeJSON(w, http.StatusOK, reply)
-}
-
-func (g *Gateway) ticketReply(who caller, placement control.Placement) remote.TicketReply {
-	return remote.TicketReply{TicketID: g.sign(ticketPass, who, placement.Ticket.ID), WaitingFor: placement.Ticket.For}
 }
 
 func (g *Gateway) joinReply(r *http.Request, who caller, placement control.Placement, rtts control.RTTs) (reply remote.JoinReply, err error) {

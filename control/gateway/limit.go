@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"net/http"
 	"sync"
 
 	"golang.org/x/time/rate"
@@ -8,6 +9,8 @@ import (
 
 const (
 	burstSeconds = 10
+	// maxRate is as good as no limit, and keeps a bucket's sums finite.
+	maxRate = 1e8
 	// generation is how many callers are remembered at least, and half of how many at most.
 	generation = 100_000
 )
@@ -21,7 +24,7 @@ type limiter struct {
 }
 
 func newLimiter(perSecond float64) *limiter {
-	return &limiter{perSecond: perSecond, young: map[string]*rate.Limiter{}}
+	return &limiter{perSecond: min(perSecond, maxRate), young: map[string]*rate.Limiter{}}
 }
 
 func (l *limiter) allow(caller string) bool {
@@ -30,7 +33,7 @@ func (l *limiter) allow(caller string) bool {
 	bucket := l.young[caller]
 	if bucket == nil {
 		if bucket = l.old[caller]; bucket == nil {
-			bucket = rate.NewLimiter(rate.Limit(l.perSecond), int(min(max(burstSeconds*l.perSecond, 1), 1<<30)))
+			bucket = rate.NewLimiter(rate.Limit(l.perSecond), int(max(burstSeconds*l.perSecond, 1)))
 		}
 		if len(l.young) == generation {
 			l.young, l.old = map[string]*rate.Limiter{}, l.young
@@ -38,4 +41,12 @@ func (l *limiter) allow(caller string) bool {
 		l.young[caller] = bucket
 	}
 	return bucket.Allow()
+}
+
+// limitPlayer refuses a player who asks too often.
+func (g *Gateway) limitPlayer(who caller) error {
+	if !g.players.allow(who.id) {
+		return &refusal{http.StatusTooManyRequests, "too many requests by this player; one who waits should poll its ticket"}
+	}
+	return nil
 }

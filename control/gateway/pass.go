@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	passTime = 24 * time.Hour
-	macBytes = 16
+	resumeTime = 24 * time.Hour
+	macBytes   = 16
 )
 
 // The kinds of pass.
@@ -26,7 +26,7 @@ type pass struct {
 	Player  string            `json:"p"`
 	Of      string            `json:"o"` // the ticket or the session
 	Claims  map[string]string `json:"c,omitempty"`
-	Expires int64             `json:"e"`
+	Expires int64             `json:"e,omitempty"`
 }
 
 func (g *Gateway) mac(kind string, body []byte) []byte {
@@ -37,7 +37,12 @@ func (g *Gateway) mac(kind string, body []byte) []byte {
 }
 
 func (g *Gateway) sign(kind string, who caller, of string) string {
-	body := []byte(control.Encode(pass{who.id, of, who.claims, time.Now().Add(passTime).Unix()}))
+	p := pass{Player: who.id, Of: of, Claims: who.claims}
+	// A ticket lapses in the registry, and its id must be the same in every reply.
+	if kind == resumePass {
+		p.Expires = time.Now().Add(resumeTime).Unix()
+	}
+	body := []byte(control.Encode(p))
 	return base64.RawURLEncoding.EncodeToString(append(g.mac(kind, body), body...))
 }
 
@@ -46,6 +51,6 @@ func (g *Gateway) open(kind, text string) (who caller, of string, ok bool) {
 	var p pass
 	raw, err := base64.RawURLEncoding.DecodeString(text)
 	ok = err == nil && len(raw) > macBytes && hmac.Equal(raw[:macBytes], g.mac(kind, raw[macBytes:])) &&
-		control.Decode(string(raw[macBytes:]), &p) && time.Now().Unix() < p.Expires
+		control.Decode(string(raw[macBytes:]), &p) && (kind == ticketPass || time.Now().Unix() < p.Expires)
 	return caller{id: p.Player, claims: p.Claims}, p.Of, ok
 }

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"context"
 	"errors"
 	"net/http"
 
@@ -45,13 +46,15 @@ func (g *Gateway) seatOf(w http.ResponseWriter, r *http.Request) (who caller, id
 	}
 	if request.ResumeToken == "" {
 		who, err = g.identify(r, request.PlayerID)
+	} else if holder, of, ok := g.open(resumePass, request.ResumeToken); ok && of == id {
+		who, err = holder, g.checkBearer(r, holder)
+	} else {
+		err = &refusal{http.StatusForbidden, "the resume token is not one for this session"}
+	}
+	if err != nil {
 		return who, id, err
 	}
-	who, of, ok := g.open(resumePass, request.ResumeToken)
-	if !ok || of != id {
-		return who, id, &refusal{http.StatusForbidden, "the resume token is not one for this session"}
-	}
-	return who, id, g.checkBearer(r, who)
+	return who, id, g.limitPlayer(who)
 }
 
 func (g *Gateway) leave(w http.ResponseWriter, r *http.Request) error {
@@ -59,11 +62,11 @@ func (g *Gateway) leave(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if !g.players.allow(who.id) {
-		return &refusal{http.StatusTooManyRequests, "too many requests by this player"}
-	}
-	err = g.config.Placer.Leave(r.Context(), who.id, id, func(route *control.Route) error {
-		return g.config.Processes.Evict(r.Context(), route.Process, id, who.id)
+	// Once the server has let the player go, the seat must be freed even if the client has gone.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), placeTime)
+	defer cancel()
+	err = g.config.Placer.Leave(ctx, who.id, id, func(route *control.Route) error {
+		return g.config.Processes.Evict(ctx, route.Process, id, who.id)
 	})
 	if err == nil {
 		w.WriteHeader(http.StatusNoContent)

@@ -47,14 +47,17 @@ func (g *Gateway) poll(w http.ResponseWriter, r *http.Request) error {
 	case err != nil:
 		return err
 	case strings.Contains(r.Header.Get("Accept"), "text/event-stream"):
-		return g.push(w, r, who, placement)
+		return g.push(w, r, who, ticket, placement)
 	}
-	w.Header().Set("Retry-After", "1")
+	g.meter.waited(placement)
 	return g.answer(w, r, who, placement, nil)
 }
 
 // push streams a ticket as server-sent events: "waiting" now and then, and at last "placed" or "refused".
-func (g *Gateway) push(w http.ResponseWriter, r *http.Request, who caller, placement control.Placement) error {
+func (g *Gateway) push(w http.ResponseWriter, r *http.Request, who caller, ticket string, placement control.Placement) error {
+	if err := g.limitPlayer(who); err != nil {
+		return err
+	}
 	select {
 	case g.streams <- struct{}{}:
 		defer func() { <-g.streams }()
@@ -62,7 +65,8 @@ func (g *Gateway) push(w http.ResponseWriter, r *http.Request, who caller, place
 		return &refusal{http.StatusServiceUnavailable, "too many streams are open; poll instead"}
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
-	stream, ticket := http.NewResponseController(w), placement.Ticket.ID
+	w.Header().Set("X-Accel-Buffering", "no") // or nginx holds the events back
+	stream := http.NewResponseController(w)
 	_ = stream.SetReadDeadline(time.Time{}) // the wait may be long
 	send := func(event string, body any) {
 		_ = stream.SetWriteDeadline(time.Now().Add(writeTime))
@@ -70,15 +74,20 @@ func (g *Gateway) push(w http.ResponseWriter, r *http.Request, who caller, place
 		_ = stream.Flush() // a failure ends the request's context
 	}
 	var said time.Time
+	waiting := remote.TicketReply{TicketID: r.PathValue("ticket"), WaitingFor: control.ForRoom}
 	for pause := firstLook; ; pause = min(pause*5/4, slowestLook) {
 		if placement.Session != nil {
 			if reply, err := g.joinReply(r, who, placement, nil); err == nil {
+				g.meter.waited(placement)
 				send("placed", reply)
 				return nil
 			}
-		} else if time.Since(said) >= quietTime {
+		} else {
+			waiting.WaitingFor = placement.Ticket.For
+		}
+		if time.Since(said) >= quietTime {
 			said = time.Now()
-			send("waiting", g.ticketReply(who, placement))
+			send("waiting", waiting)
 		}
 		select {
 		case <-time.After(pause/2 + rand.N(pause)):
