@@ -41,8 +41,10 @@ type AgentConfig struct {
 	Process  Process
 	Host     Host
 	Registry registry.Registry
-	// OnBusy, if set, is told when the process gets its first session, and OnBeat of each heartbeat that its host answered.
+	// OnBusy, if set, is told of the process's first session before any player can join it. The process then
+	// retires once it has no session, since Agones never scales away one that has been allocated.
 	OnBusy func(context.Context) error
+	// OnBeat, if set, is told of each heartbeat that the host answered, whatever the state of the registry.
 	OnBeat func(context.Context)
 	Now    func() time.Time
 	Logger *slog.Logger
@@ -56,6 +58,7 @@ type Agent struct {
 	mu       sync.Mutex
 	process  Process
 	sessions map[string]*hosted
+	busy     bool // OnBusy has been told
 	failing  bool
 	beating  sync.Mutex
 }
@@ -83,7 +86,7 @@ func (a *Agent) Start(ctx context.Context, _ string, spec control.Spec) error {
 	h := &hosted{spec: spec}
 	a.mu.Lock()
 	refused := a.process.Retiring || len(a.sessions) >= a.process.Slots || a.sessions[spec.ID] != nil || a.process.Versions[spec.Game] != spec.Version
-	first := len(a.sessions) == 0
+	first := a.config.OnBusy != nil && !a.busy
 	if !refused {
 		a.sessions[spec.ID] = h
 	}
@@ -91,18 +94,16 @@ func (a *Agent) Start(ctx context.Context, _ string, spec control.Spec) error {
 	if refused {
 		return control.ErrNoCapacity
 	}
-	var err error
-	if first && a.config.OnBusy != nil {
+	err := a.config.Host.Open(ctx, spec)
+	if err == nil && first {
 		err = a.config.OnBusy(ctx)
-	}
-	if err == nil {
-		err = a.config.Host.Open(ctx, spec)
 	}
 	if err == nil {
 		_, err = a.publish(ctx, h, session.Census{Joinable: true})
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	a.busy = a.busy || first && err == nil
 	// A session that failed halfway is left to the heartbeat, which ends it if the host has it.
 	h.opened, h.closing = a.config.Now(), err != nil
 	if errors.Is(err, control.ErrInvalid) {
@@ -238,6 +239,7 @@ func (a *Agent) describe(census map[string]session.Census) Process {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.process.Beat++
+	a.process.Retiring = a.process.Retiring || a.busy && len(a.sessions) == 0
 	process := a.process
 	for id, h := range a.sessions {
 		process.Sessions, process.Players = append(process.Sessions, h.spec.Session), process.Players+len(census[id].Seated)

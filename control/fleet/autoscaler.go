@@ -48,5 +48,5 @@ func (m *Manager) Autoscaler(slots int) http.Handler {
 func (m *Manager) informed() bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.config.Now().Sub(m.stepped) < 3*StepPeriod && !m.stepped.Before(m.scaler.quietUntil)
+	return m.config.Now().Sub(m.stepped) < 3*StepPeriod && !m.scaler.doubts(m.stepped)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"log/slog"
 	"maps"
 	"slices"
@@ -19,10 +18,6 @@ const (
 	// StepPeriod is how often a manager reads its region's heartbeats.
 	StepPeriod   = control.HeartbeatPeriod / 2
 	maxProcesses = 200_000
-	// maxTries is how many processes are asked to start one session.
-	maxTries = 8
-	// startTime is how long one process has to answer.
-	startTime = time.Second
 )
 
 // ManagerConfig sets up a [Manager]. Now defaults to [time.Now], and Logger to [slog.Default].
@@ -69,7 +64,21 @@ type watched struct {
 	Process
 	silence time.Duration
 	free    int
+	missing bool // from the registry
+	// starting holds when each session was sent to it, until a heartbeat has had time to list that session.
+	starting map[string]time.Time
 }
+
+// hear takes in a heartbeat that is new since the last step, and so knows of every session sent before that step.
+func (p *watched) hear(process Process, now time.Time) {
+	maps.DeleteFunc(p.starting, func(id string, sent time.Time) bool {
+		return now.Sub(sent) > StepPeriod || slices.ContainsFunc(process.Sessions, func(s control.Session) bool { return s.ID == id })
+	})
+	p.Process, p.silence, p.missing = process, 0, false
+	p.free = p.Slots - p.load()
+}
+
+func (p *watched) load() int { return len(p.Sessions) + len(p.starting) }
 
 // NewManager returns a manager that knows nothing until its first step.
 func NewManager(config ManagerConfig) *Manager {
@@ -135,16 +144,22 @@ func (m *Manager) observe(items []registry.Item, failure error) (dead []Process,
 	previous := m.processes
 	m.processes = make(map[string]*watched, len(items))
 	for _, item := range items {
-		p := new(watched)
-		if !control.Decode(item.Value, &p.Process) {
+		var process Process
+		if !control.Decode(item.Value, &process) {
 			continue
 		}
-		p.free = p.Slots - len(p.Sessions)
-		if was := previous[p.ID]; was == nil {
-			m.scaler.arrived(p.Slots)
-		} else if was.Beat == p.Beat && heard {
-			p.silence, p.free = was.silence+elapsed, was.free
-			m.stats.MissedHeartbeats += missed(p.silence) - missed(was.silence)
+		p := previous[process.ID]
+		delete(previous, process.ID)
+		switch {
+		case p == nil:
+			p = new(watched)
+			m.scaler.arrived(process.Slots)
+			p.hear(process, now)
+		case p.Beat != process.Beat || !heard:
+			p.hear(process, now)
+		default:
+			m.stats.MissedHeartbeats += missed(p.silence+elapsed) - missed(p.silence)
+			p.silence += elapsed
 		}
 		if missed(p.silence) < 3 {
 			m.processes[p.ID] = p
@@ -153,12 +168,25 @@ func (m *Manager) observe(items []registry.Item, failure error) (dead []Process,
 		dead = append(dead, p.Process)
 		m.stats.Deaths, m.stats.SessionsLost = m.stats.Deaths+1, m.stats.SessionsLost+uint64(len(p.Sessions))
 	}
-	if len(items) == 0 && len(previous) > 0 {
-		m.scaler.doubt(now) // the registry may have come back empty
-	}
+	m.awaitMissing(previous, now)
 	m.rank()
+	m.scaler.follow(now, elapsed, m.stats.Sessions)
 	m.stats.SessionTime += time.Duration(m.stats.Sessions) * elapsed
 	return dead, m.versions()
+}
+
+// awaitMissing gives processes that have left the list time to report again, if so many
+// have left that the registry may have lost them. A step after such a loss, about half are back.
+func (m *Manager) awaitMissing(missing map[string]*watched, now time.Time) {
+	maps.DeleteFunc(missing, func(_ string, p *watched) bool { return p.Retiring || p.missing && !m.scaler.doubts(now) })
+	if 4*len(missing) > len(m.processes) && !m.scaler.doubts(now) {
+		m.scaler.doubt(now)
+	}
+	if m.scaler.doubts(now) {
+		for id, p := range missing {
+			p.missing, p.free, m.processes[id] = true, 0, p
+		}
+	}
 }
 
 // missed returns how many heartbeats a silence has missed, with a step's slack for when it was seen.
@@ -171,8 +199,8 @@ func (m *Manager) rank() {
 	load := map[string]int{}
 	m.ready, m.stats.Sessions, m.stats.Players, m.stats.Warm = nil, 0, 0, 0
 	for _, p := range m.processes {
-		load[p.Host] += p.Slots - p.free
-		m.stats.Sessions, m.stats.Players = m.stats.Sessions+len(p.Sessions), m.stats.Players+p.Players
+		load[p.Host] += p.load()
+		m.stats.Sessions, m.stats.Players = m.stats.Sessions+min(p.load(), p.Slots), m.stats.Players+p.Players
 		if p.free > 0 && !p.Retiring && missed(p.silence) == 0 {
 			m.ready = append(m.ready, p)
 		}
@@ -219,37 +247,4 @@ func (m *Manager) versions() map[string]string {
 		facts[control.VersionsKey(m.config.Region, game)] = control.Encode(slices.SortedFunc(maps.Keys(versions), newestFirst))
 	}
 	return facts
-}
-
-// Allocate implements [control.Allocator]. The process has the last word on whether it has room.
-func (m *Manager) Allocate(ctx context.Context, spec control.Spec) error {
-	for range maxTries {
-		url, found := m.pick(spec)
-		if !found {
-			break
-		}
-		bounded, cancel := context.WithTimeout(ctx, startTime)
-		err := m.config.Processes.Start(bounded, url, spec)
-		cancel()
-		// After a timeout the session may have started, and its id must not start twice.
-		if err == nil || errors.Is(err, control.ErrInvalid) || errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
-			return err
-		}
-	}
-	return control.ErrNoCapacity
-}
-
-func (m *Manager) pick(spec control.Spec) (url string, found bool) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for len(m.ready) > 0 && m.ready[0].free == 0 {
-		m.ready = m.ready[1:]
-	}
-	for _, p := range m.ready {
-		if p.free > 0 && p.Versions[spec.Game] == spec.Version {
-			p.free--
-			return p.URL, true
-		}
-	}
-	return "", false
 }

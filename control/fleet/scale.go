@@ -26,7 +26,7 @@ type Provider interface {
 
 // Pool says how many sessions a region must be able to start at once.
 type Pool struct {
-	// Warm is that number in ordinary times; 2 by default.
+	// Warm is that number in ordinary times; 2 by default. While sessions multiply, it is about two minutes of their growth if that is more.
 	Warm int `toml:"warm"`
 	// Launches is a calendar of times when more are needed.
 	Launches []Launch `toml:"launch"`
@@ -43,8 +43,8 @@ type Launch struct {
 	For      control.Duration `toml:"for"`
 }
 
-// warm returns how many free slots a region needs at a time, while it runs so many sessions.
-func (p Pool) warm(now time.Time, region string, running int) int {
+// warm returns how many free slots a region needs at a time, while it runs so many sessions, of which some are a recent rise.
+func (p Pool) warm(now time.Time, region string, running, rise int) int {
 	planned := 0
 	for _, l := range p.Launches {
 		from, to := l.At.Add(-cmp.Or(time.Duration(l.Lead), 30*time.Minute)), l.At.Add(cmp.Or(time.Duration(l.For), time.Hour))
@@ -52,7 +52,7 @@ func (p Pool) warm(now time.Time, region string, running int) int {
 			planned += l.Sessions
 		}
 	}
-	return max(cmp.Or(p.Warm, 2), planned-running)
+	return max(cmp.Or(p.Warm, 2), planned-running, rise)
 }
 
 // scaler is a manager's memory of what it has asked for.
@@ -62,17 +62,34 @@ type scaler struct {
 	progress     bool
 	surplusSince time.Time
 	quietUntil   time.Time
+	usual        float64 // the sessions that have run, averaged over about bootTime
 }
 
 // doubt holds off scaling until every process has had time to report.
 func (s *scaler) doubt(now time.Time) { s.quietUntil = now.Add(control.HeartbeatPeriod + StepPeriod) }
 
+func (s *scaler) doubts(now time.Time) bool { return now.Before(s.quietUntil) }
+
+// follow keeps the average that a rush stands out from. Without it, sessions
+// could open no faster than one pool's worth in the time that a process takes to boot.
+func (s *scaler) follow(now time.Time, elapsed time.Duration, sessions int) {
+	if s.usual += (float64(sessions) - s.usual) * elapsed.Seconds() / bootTime.Seconds(); s.doubts(now) {
+		s.usual = float64(sessions)
+	}
+}
+
 func (s *scaler) arrived(slots int) { s.booting, s.progress = max(s.booting-slots, 0), true }
 
 // Wanted returns how many sessions the region should be able to hold, running or warm.
 func (m *Manager) Wanted() int {
-	running := m.Stats().Sessions
-	return running + m.config.Pool.warm(m.config.Now(), m.config.Region, running)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.stats.Sessions + m.warm(m.config.Now())
+}
+
+func (m *Manager) warm(now time.Time) int {
+	running := m.stats.Sessions
+	return m.config.Pool.warm(now, m.config.Region, running, int(float64(running)-m.scaler.usual))
 }
 
 func (m *Manager) scale(ctx context.Context) {
@@ -108,10 +125,13 @@ func (m *Manager) plan() (short int, retire []string) {
 	if now.Sub(s.lastNews) > bootTime {
 		s.booting = 0
 	}
-	if now.Before(s.quietUntil) {
+	if supervisor, ok := m.config.Provider.(interface{ failures() int }); ok {
+		s.booting = max(s.booting-supervisor.failures(), 0)
+	}
+	if s.doubts(now) {
 		return 0, nil
 	}
-	surplus := m.stats.Warm - m.config.Pool.warm(now, m.config.Region, m.stats.Sessions)
+	surplus := m.stats.Warm - m.warm(now)
 	if surplus <= 0 || s.surplusSince.IsZero() {
 		s.surplusSince = now
 	}

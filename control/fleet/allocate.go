@@ -1,0 +1,69 @@
+package fleet
+
+import (
+	"context"
+	"errors"
+	"net"
+	"time"
+
+	"github.com/tickwire/tickwire/control"
+)
+
+const (
+	// maxTries is how many processes are asked to start one session.
+	maxTries = 8
+	// startTime is how long one process has to answer.
+	startTime = time.Second
+)
+
+// Allocate implements [control.Allocator]. The process has the last word on whether it has room.
+func (m *Manager) Allocate(ctx context.Context, spec control.Spec) error {
+	for range maxTries {
+		p, url := m.pick(spec)
+		if p == nil {
+			break
+		}
+		bounded, cancel := context.WithTimeout(ctx, startTime)
+		err := m.config.Processes.Start(bounded, url, spec)
+		cancel()
+		if err != nil {
+			m.unpick(p, spec, err)
+		}
+		if !neverStarted(err) || ctx.Err() != nil {
+			return err
+		}
+	}
+	return control.ErrNoCapacity
+}
+
+// neverStarted reports whether another process may be asked. After any other failure the session may be running, and its id must not start twice.
+func neverStarted(err error) bool {
+	network, ok := errors.AsType[*net.OpError](err)
+	return errors.Is(err, control.ErrNoCapacity) || ok && network.Op == "dial"
+}
+
+func (m *Manager) pick(spec control.Spec) (_ *watched, url string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, p := range m.ready {
+		if p.free > 0 && p.Versions[spec.Game] == spec.Version {
+			if p.starting == nil {
+				p.starting = map[string]time.Time{}
+			}
+			p.starting[spec.ID] = m.config.Now()
+			p.free--
+			return p, p.URL
+		}
+	}
+	return nil, ""
+}
+
+// unpick passes over a process that failed until its next heartbeat, unless the fault was the spec's.
+func (m *Manager) unpick(p *watched, spec control.Spec, failure error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	delete(p.starting, spec.ID)
+	if p.free = 0; errors.Is(failure, control.ErrInvalid) {
+		p.free = p.Slots - p.load()
+	}
+}
