@@ -8,6 +8,7 @@ import (
 	"io/fs"
 
 	"github.com/tickwire/tickwire/client"
+	"github.com/tickwire/tickwire/control"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/cli"
 	"github.com/tickwire/tickwire/internal/server"
@@ -19,7 +20,7 @@ type Config = server.Config
 // Option adds to [Main].
 type Option struct{ apply func(*cli.Game) }
 
-// Main runs a game's command line (demo, serve, bots and bench) and exits. The
+// Main runs a game's command line (demo, serve, bots, bench and a cluster's roles) and exits. The
 // bot plays in place of people: it turns a client's view into the game's input.
 //
 // Compiled with GOOS=js, the same call is the game's browser client. demo and
@@ -43,6 +44,16 @@ func Page(files fs.FS, dir string) Option {
 // It panics if dir is not a valid path.
 func Wasm(files fs.FS, dir string) Option {
 	return Option{func(g *cli.Game) { g.Wasm = folder(files, dir) }}
+}
+
+// Matcher has a game's own function form the matches of an experience whose mode is "queue".
+func Matcher(experience string, match control.Matcher) Option {
+	return Option{func(g *cli.Game) {
+		if g.Matchers == nil {
+			g.Matchers = map[string]control.Matcher{}
+		}
+		g.Matchers[experience] = match
+	}}
 }
 
 func folder(files fs.FS, dir string) fs.FS {

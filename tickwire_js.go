@@ -19,3 +19,6 @@ func Page(fs.FS, string) Option { return Option{} }
 
 // Wasm is for the server.
 func Wasm(fs.FS, string) Option { return Option{} }
+
+// Matcher is for the server.
+func Matcher(string, any) Option { return Option{} }

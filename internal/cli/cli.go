@@ -17,6 +17,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/tickwire/tickwire/client"
+	"github.com/tickwire/tickwire/control"
 	"github.com/tickwire/tickwire/ecs"
 )
 
@@ -33,6 +34,8 @@ type Game struct {
 	Page fs.FS
 	// Wasm is the browser client, as [wasm.Build] makes it; nil builds it from this program's source.
 	Wasm fs.FS
+	// Matchers replace the queue's matching, by experience.
+	Matchers map[string]control.Matcher
 }
 
 // Fixed returns a game that needs no loading.
@@ -45,6 +48,13 @@ type commands struct {
 	Serve serveCommand `cmd:"" help:"Run the whole system in one process."`
 	Bots  botsCommand  `cmd:"" help:"Play against a server with real clients over real sockets."`
 	Bench benchCommand `cmd:"" help:"Measure a server and its clients in memory, in virtual time."`
+
+	Cluster    clusterCommand    `cmd:"" group:"Cluster" help:"Run every role below on this machine, in two regions."`
+	Secrets    secretsCommand    `cmd:"" group:"Cluster" help:"Generate a cluster's secrets."`
+	Gateway    gatewayCommand    `cmd:"" group:"Cluster" help:"Take joins, and match players."`
+	Fleet      fleetCommand      `cmd:"" group:"Cluster" help:"Keep a region's game servers warm, and start sessions on them."`
+	GameServer gameServerCommand `cmd:"" group:"Cluster" name:"gameserver" help:"Host sessions for a fleet."`
+	Edge       edgeCommand       `cmd:"" group:"Cluster" help:"Relay players to game servers."`
 }
 
 // env is what every command runs with.

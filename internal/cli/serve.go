@@ -50,7 +50,7 @@ func (c *serveCommand) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	config.Site = e.site(c.chosen(e), nil)
+	config.Site, config.Matchers = e.site(c.chosen(e), nil), c.chosen(e).Matchers
 	srv, err := server.Listen(game, config)
 	if err != nil {
 		return err
@@ -90,7 +90,7 @@ func (c *demoCommand) Run(e *env) error {
 		return errors.New("seats is 1; a demo needs one for you and one for a bot")
 	}
 	bar := e.buildBar()
-	config.Site = e.site(c.chosen(e), bar.show)
+	config.Site, config.Matchers = e.site(c.chosen(e), bar.show), c.chosen(e).Matchers
 	_, unplayable := config.Site.Wasm()
 	bar.clear()
 	srv, err := server.Listen(game, config)

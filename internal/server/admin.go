@@ -9,12 +9,29 @@ import (
 	"github.com/tickwire/tickwire/session"
 )
 
-func (s *Server) adminHandler() http.Handler {
-	admin := http.NewServeMux()
-	admin.HandleFunc("GET /metrics", s.metrics)
-	routeProfiles(admin)
-	inspect.Route(admin, s.game, inspected{s.loop})
-	return guardAdmin(s.config.AdminToken, admin)
+// serveAdmin binds the admin address, and adds profiles and a role's metrics to what it serves.
+func (p *Process) serveAdmin(mux *http.ServeMux, write func(context.Context, metricsPage)) (err error) {
+	if p.admin, err = p.listen("admin", p.config.Admin); err != nil {
+		return err
+	}
+	mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
+		write(r.Context(), metricsPage{w})
+		metricsPage{w}.process()
+	})
+	routeProfiles(mux)
+	p.serve(p.admin, guardAdmin(p.config.AdminToken, mux))
+	return nil
+}
+
+// serveInspector is serveAdmin for a process that hosts sessions.
+func (s *Server) serveInspector(more func(context.Context, metricsPage)) error {
+	mux := http.NewServeMux()
+	inspect.Route(mux, s.game, inspected{s.loop})
+	return s.serveAdmin(mux, func(ctx context.Context, page metricsPage) {
+		s.metrics(ctx, page)
+		more(ctx, page)
+	})
 }
 
 // inspected is the loop as the inspector sees it.
@@ -22,7 +39,7 @@ type inspected struct{ *loop }
 
 func (l inspected) Sessions(ctx context.Context) ([]inspect.Summary, error) {
 	return ask(ctx, l.loop, func(time.Duration) (sessions []inspect.Summary) {
-		for _, r := range l.lobby.rooms {
+		for _, r := range l.rooms {
 			sessions = append(sessions, inspect.Summary{ID: r.ID(), Players: r.Stats().Players})
 		}
 		return sessions
@@ -31,7 +48,7 @@ func (l inspected) Sessions(ctx context.Context) ([]inspect.Summary, error) {
 
 func (l inspected) Inspect(ctx context.Context, id string, focus session.Focus) (*session.Inspection, error) {
 	return ask(ctx, l.loop, func(now time.Duration) *session.Inspection {
-		for _, r := range l.lobby.rooms {
+		for _, r := range l.rooms {
 			// A session that a panic has ended may have a world that is half changed.
 			if ended, _ := r.Ended(); r.ID() == id && !ended {
 				return r.Inspect(now, focus)

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/tickwire/tickwire/control/gateway"
 	"github.com/tickwire/tickwire/netio/web"
 )
 
@@ -44,7 +45,7 @@ func guardAdmin(token string, next http.Handler) http.Handler {
 		switch {
 		case isFromAnotherSite(r):
 			http.Error(w, "the admin address refuses requests from other sites; enter it in the address bar", http.StatusForbidden)
-		case token == "" && (!isDirect(r) || !r.ProtoAtLeast(1, 1)): // HTTP/1.0 may be a proxy's only mark
+		case token == "" && (!gateway.IsDirect(r) || !r.ProtoAtLeast(1, 1)): // HTTP/1.0 may be a proxy's only mark
 			http.Error(w, "without admin_token, the admin address answers only to a loopback Host, and through no proxy", http.StatusForbidden)
 		case token != "" && !carries(r, token):
 			// The browser's own prompt keeps the token out of URLs, and so out of logs and

@@ -16,6 +16,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/tickwire/tickwire/control"
+	"github.com/tickwire/tickwire/control/fleet"
+	"github.com/tickwire/tickwire/control/gateway"
 	"github.com/tickwire/tickwire/ecs"
 )
 
@@ -52,6 +55,23 @@ type Config struct {
 	// AllowGuests lets anyone who can reach HTTP join under any name. Without it
 	// only programs on this machine can, and only if HTTP is a loopback address.
 	AllowGuests bool `toml:"allow_guests"`
+	// Identity says how players' credentials are verified.
+	Identity gateway.Identity `toml:"identity"`
+	// These are as in [gateway.Settings].
+	GeoIP          string   `toml:"geoip"`
+	TrustedProxies []string `toml:"trusted_proxies"`
+	AddressRate    float64  `toml:"address_rate"`
+	PlayerRate     float64  `toml:"player_rate"`
+	// Experiences are what players can join. By default there is one, named after the game, which fills its sessions.
+	Experiences []control.Experience `toml:"experience"`
+	// Matchers replace the queue's matching by skill, by experience.
+	Matchers map[string]control.Matcher `toml:"-"`
+
+	// Internal is the address for trusted backends and other roles. In one process there is none by default.
+	Internal string `toml:"internal"`
+	// SecretFile holds the cluster's secret, which Internal needs.
+	SecretFile string `toml:"secret_file"`
+	Cluster
 
 	// Site is what browsers are served.
 	Site Site `toml:"-"`
@@ -59,10 +79,36 @@ type Config struct {
 	Logger *slog.Logger `toml:"-"`
 }
 
+// Cluster is the part of a [Config] that only a cluster's roles read.
+type Cluster struct {
+	// Redis is the URL of the registry.
+	Redis string `toml:"redis"`
+	// Regions are the sites that run game servers; by default one, named "local".
+	Regions []control.Region `toml:"region"`
+	Pool    fleet.Pool       `toml:"pool"`
+	// SessionsPerProcess is 1 by default. MaxProcesses bounds those that one manager starts itself; 64 by default.
+	SessionsPerProcess int `toml:"sessions_per_process"`
+	MaxProcesses       int `toml:"max_processes"`
+	// Gateways are the URLs of gateways' internal addresses, for edges.
+	Gateways []string `toml:"gateways"`
+
+	// The rest differ from one process to the next, and come from flags.
+	Region     string   `toml:"-"`
+	Advertise  []string `toml:"-"`
+	PublicHost string   `toml:"-"`
+	Agones     bool     `toml:"-"`
+}
+
 func (c Config) withDefaults() (Config, error) {
 	c.HTTP, c.UDP, c.Admin = cmp.Or(c.HTTP, "127.0.0.1:8080"), cmp.Or(c.UDP, "127.0.0.1:7777"), cmp.Or(c.Admin, "127.0.0.1:9090")
 	c.Seats, c.MaxSessions, c.Logger = cmp.Or(c.Seats, 100), cmp.Or(c.MaxSessions, 64), cmp.Or(c.Logger, slog.Default())
+	if len(c.Regions) == 0 {
+		c.Regions, c.Region = []control.Region{{Name: localRegion}}, cmp.Or(c.Region, localRegion)
+	}
+	c.SessionsPerProcess = cmp.Or(c.SessionsPerProcess, 1)
 	switch {
+	case c.SessionsPerProcess < 0 || c.MaxProcesses < 0 || c.Pool.Warm < 0:
+		return c, errors.New("sessions_per_process, max_processes and pool.warm cannot be negative")
 	case c.Seats < 1 || c.Seats > ecs.MaxSeats:
 		return c, fmt.Errorf("seats is %d; it must be from 1 to %d", c.Seats, ecs.MaxSeats)
 	case c.MaxSessions < 1:

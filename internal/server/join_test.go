@@ -28,8 +28,9 @@ func TestSessionsFillBeforeAnotherOpens(t *testing.T) {
 	assert.NotEqual(t, first, second)
 	assert.Equal(t, []string{first, second, second, first}, sessions)
 
-	_, err := s.join("e")
-	assert.ErrorContains(t, err, "503 Service Unavailable: every session is full")
+	status, answer := s.request(http.MethodPost, s.URL()+"/join", joinBody("e"))
+	assert.Equal(t, http.StatusAccepted, status)
+	assert.Contains(t, answer, `"waitingFor":"room"`)
 }
 
 func TestGuestsJoinOnlyFromThisMachine(t *testing.T) {

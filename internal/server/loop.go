@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"net/netip"
 	"sync/atomic"
 	"time"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/netio"
+	"github.com/tickwire/tickwire/netio/edge"
 	"github.com/tickwire/tickwire/netio/web"
 	"github.com/tickwire/tickwire/session"
 	"github.com/tickwire/tickwire/wire/transport"
@@ -28,9 +30,15 @@ var (
 
 // loop is the one goroutine that touches sessions. Others reach it through ask.
 type loop struct {
-	host    *session.Host
-	hub     *web.Hub
-	lobby   *lobby
+	host *session.Host
+	game *ecs.Game
+	hub  *web.Hub
+	// gate, if set, is the only way in for datagrams.
+	gate  *edge.Gate
+	log   *slog.Logger
+	rooms []*session.Session
+	// ended is the sum of the sessions that are over, so that counters never fall.
+	ended   session.Stats
 	calls   chan func(now time.Duration)
 	stopped chan struct{}
 
@@ -44,10 +52,10 @@ type loop struct {
 	overBudget uint64
 }
 
-func newLoop(game *ecs.Game, config Config, key transport.Key, out *router) *loop {
+func newLoop(game *ecs.Game, config Config, key transport.Key, out transport.Sender, hub *web.Hub) *loop {
 	host := session.NewHost(session.Config{Key: key, Out: out, Logger: config.Logger, Stopwatch: netio.Now})
 	l := &loop{
-		host: host, hub: out.hub, lobby: newLobby(host, game, config), budget: game.Rates().Tick(), metrics: metrics.NewSet(),
+		host: host, game: game, hub: hub, log: config.Logger, budget: game.Rates().Tick(), metrics: metrics.NewSet(),
 		calls: make(chan func(time.Duration), maxCalls), stopped: make(chan struct{}),
 	}
 	l.tickTime = l.metrics.NewPrometheusHistogramExt("tickwire_tick_seconds", metrics.ExponentialBuckets(25e-6, 2, 13))
@@ -58,7 +66,9 @@ func newLoop(game *ecs.Game, config Config, key transport.Key, out *router) *loo
 
 // Receive implements [netio.Handler].
 func (l *loop) Receive(arrived time.Duration, from netip.AddrPort, datagram []byte) {
-	if !web.Owns(from) { // kernels drop such a source, but nothing rests on that
+	if l.gate != nil {
+		l.gate.Receive(arrived, from, datagram, func(flow netip.AddrPort, packet []byte) { l.host.Receive(arrived, flow, packet) })
+	} else if !web.Owns(from) { // kernels drop such a source, but nothing rests on that
 		l.host.Receive(arrived, from, datagram)
 	}
 }
@@ -78,8 +88,10 @@ func (l *loop) Tick(now time.Duration) {
 	if took > l.budget {
 		l.overBudget++
 	}
-	l.lobby.tidy(now)
-	l.links.sample(now, l.lobby.rooms)
+	if l.gate != nil {
+		l.gate.Update(now)
+	}
+	l.links.sample(now, l.rooms)
 	for range len(l.calls) {
 		(<-l.calls)(now)
 	}

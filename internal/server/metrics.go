@@ -3,7 +3,6 @@ package server
 import (
 	"bytes"
 	"context"
-	"net/http"
 	"time"
 
 	"github.com/tickwire/tickwire/netio"
@@ -29,15 +28,14 @@ type Status struct {
 func (s *Server) Status(ctx context.Context) (Status, error) {
 	l := s.loop
 	return ask(ctx, l, func(time.Duration) Status {
-		return Status{l.lobby.totals(), len(l.lobby.rooms), s.socket.Stats(), s.hub.Stats(), l.host.Drops(), l.busy, l.overBudget}
+		return Status{l.totals(), len(l.rooms), s.socket.Stats(), s.hub.Stats(), l.host.Drops(), l.busy, l.overBudget}
 	})
 }
 
 // metrics answers even while a tick hangs, with the series that need no word from the loop.
-func (s *Server) metrics(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
-	p, ticking := metricsPage{w}, 0
-	if status, err := s.Status(r.Context()); err == nil {
+func (s *Server) metrics(ctx context.Context, p metricsPage) {
+	ticking := 0
+	if status, err := s.Status(ctx); err == nil {
 		ticking = 1
 		status.writeSessions(p)
 		status.writeSocket(p)
@@ -52,7 +50,6 @@ func (s *Server) metrics(w http.ResponseWriter, r *http.Request) {
 	p.adopt(text.Bytes(), "tickwire_tick_seconds", "histogram", "Time for one tick of all sessions.")
 	p.adopt(text.Bytes(), "tickwire_rtt_seconds", "histogram", "Each player's round trip, sampled once a second.")
 	p.adopt(text.Bytes(), "tickwire_client_bytes_per_second", "histogram", "Bytes sent to each player in each second, with IP and UDP headers.")
-	p.process()
 }
 
 func (s *Status) writeSessions(p metricsPage) {

@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/VictoriaMetrics/metrics"
+
+	"github.com/tickwire/tickwire/session"
 )
 
 // linkMetrics samples every player's link once a second, so that the spread shows with no label for each.
@@ -19,7 +21,7 @@ func newLinkMetrics(set *metrics.Set) linkMetrics {
 	}
 }
 
-func (m *linkMetrics) sample(now time.Duration, rooms []*room) {
+func (m *linkMetrics) sample(now time.Duration, rooms []*session.Session) {
 	if now-m.sampledAt < time.Second {
 		return
 	}

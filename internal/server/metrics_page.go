@@ -48,7 +48,7 @@ func (p metricsPage) family(name, kind, label, help string, series []labelled) {
 func (p metricsPage) adopt(text []byte, name, kind, help string) {
 	described := false
 	for line := range bytes.Lines(text) {
-		if rest, ok := bytes.CutPrefix(line, []byte(name)); !ok || kind != "histogram" && rest[0] != ' ' {
+		if rest, ok := bytes.CutPrefix(line, []byte(name)); !ok || kind != "histogram" && rest[0] != ' ' && rest[0] != '{' {
 			continue
 		}
 		if !described {

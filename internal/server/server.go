@@ -1,138 +1,126 @@
-// Package server wires a session host to a socket, a clock and HTTP.
+// Package server wires sessions, placement and edges to sockets, clocks and
+// HTTP: all in one process, or as one role of a cluster.
 package server
 
 import (
 	"context"
-	"crypto/rand"
-	"errors"
 	"fmt"
-	"io"
-	"log/slog"
-	"net"
 	"net/http"
-	"os"
 	"time"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/VictoriaMetrics/metrics"
 
+	"github.com/tickwire/tickwire/control"
+	"github.com/tickwire/tickwire/control/fleet"
+	"github.com/tickwire/tickwire/control/gateway"
+	"github.com/tickwire/tickwire/control/registry"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/netio"
 	"github.com/tickwire/tickwire/netio/web"
 	"github.com/tickwire/tickwire/wire/transport"
 )
 
-const (
-	httpTimeout   = 10 * time.Second
-	shutdownGrace = 2 * time.Second
-)
-
-// Server is the whole system in one process.
+// Server is a process that hosts sessions.
 type Server struct {
-	config        Config
-	game          *ecs.Game
-	key           transport.Key
-	socket        *netio.Server
-	hub           *web.Hub
-	webTransport  *web.Port // nil if off
-	certificates  web.Certificates
-	public, admin net.Listener
-	loop          *loop
+	*Process
+	game         *ecs.Game
+	socket       *netio.Server
+	hub          *web.Hub
+	webTransport *web.Port // nil if off
+	loop         *loop
 }
 
-// Listen binds all of a server's addresses. [Server.Run] must follow, and releases them.
-func Listen(game *ecs.Game, config Config) (s *Server, err error) {
-	if config, err = config.withDefaults(); err != nil {
+// Listen binds the addresses of the whole system in one process. Run must follow, and releases them.
+func Listen(game *ecs.Game, config Config) (*Server, error) {
+	s := &Server{game: game}
+	_, err := assemble(config, func(p *Process) error {
+		s.Process = p
+		return s.standAlone()
+	})
+	if err != nil {
 		return nil, err
 	}
-	if err = checkAdmin(config); err != nil {
-		return nil, err
-	}
-	if config.Data != "" {
-		if err := os.MkdirAll(config.Data, 0o700); err != nil {
-			return nil, fmt.Errorf("data: %w", err)
-		}
-	}
-	s = &Server{config: config, game: game}
-	_, _ = rand.Read(s.key[:]) // cannot fail
-	if s.public, err = net.Listen("tcp", config.HTTP); err != nil {
-		return nil, fmt.Errorf("http: %w", err)
-	}
-	if s.admin, err = net.Listen("tcp", config.Admin); err != nil {
-		return nil, errors.Join(fmt.Errorf("admin: %w", err), s.public.Close())
-	}
-	if s.socket, err = netio.Listen(config.UDP, netio.Config{TickRate: game.Rates().Simulate, Logger: config.Logger}); err != nil {
-		return nil, errors.Join(fmt.Errorf("udp: %w", err), s.public.Close(), s.admin.Close())
-	}
-	if err = s.listenWeb(); err != nil {
-		return nil, errors.Join(err, s.public.Close(), s.admin.Close(), s.socket.Close())
-	}
-	s.loop = newLoop(game, config, s.key, &router{s.socket, s.hub})
 	return s, nil
 }
-
-// URL returns the base URL for joins.
-func (s *Server) URL() string { return s.scheme() + "://" + s.public.Addr().String() }
 
 // Seats returns the most players in a session.
 func (s *Server) Seats() int { return s.config.Seats }
 
-// AdminURL returns the base URL of the admin address.
-func (s *Server) AdminURL() string { return "http://" + s.admin.Addr().String() }
+// standAlone puts the parts of a cluster around an embedded registry.
+func (s *Server) standAlone() (err error) {
+	secret := control.NewSecret()
+	if s.config.SecretFile != "" || s.config.Internal != "" {
+		if secret, err = s.config.secret(); err != nil {
+			return err
+		}
+	}
+	if err = s.listenPublic(); err != nil {
+		return err
+	}
+	if err = s.listenUDP(); err != nil {
+		return err
+	}
+	if err = s.listenWeb(); err != nil {
+		return err
+	}
+	s.loop = newLoop(s.game, s.config, transport.Key(secret.Derive(control.ForJoinTokens)), &router{s.socket, s.hub}, s.hub)
 
-// Run serves until ctx ends, then tells every player that the server is shutting down.
-func (s *Server) Run(ctx context.Context) error {
-	s.config.Logger.Info("serving", "game", s.game.Name(), "http", s.URL(), "udp", s.socket.Addr().String(), "metrics", s.AdminURL()+"/metrics")
-	if !s.config.AllowGuests && !s.onLoopback() {
-		s.config.Logger.Warn("nobody can join: http is not a loopback address, and the configuration does not set allow_guests")
+	embedded, log, joins := registry.NewMemory(time.Now), s.config.Logger, metrics.NewSet()
+	agent := fleet.NewAgent(fleet.AgentConfig{Process: s.describe(localRegion, s.config.MaxSessions), Host: s.loop, Registry: embedded, Logger: log})
+	manager := fleet.NewManager(fleet.ManagerConfig{Region: localRegion, Registry: embedded, Processes: agent, Logger: log})
+	placer, err := s.config.placerAlone(s.game, embedded, manager)
+	if err != nil {
+		return err
+	}
+	front, err := s.gateway(secret, gateway.Config{Placer: placer, Registry: embedded, Processes: agent, Direct: s.edge, Metrics: joins})
+	if err != nil {
+		return err
+	}
+	if s.config.Internal != "" {
+		if err = s.serveInternal(secret, front); err != nil {
+			return err
+		}
 	}
 	public := http.NewServeMux()
-	public.HandleFunc("POST /join", s.join)
+	front.Route(public)
 	public.HandleFunc("GET "+playPath, s.hub.ServeWebSocket)
-	public.HandleFunc("GET /healthz", s.health)
-	s.routeSite(public)
+	public.HandleFunc("GET /healthz", health(s.ticking))
+	s.routeSite(public, s.game, s.playSource)
 
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return s.serveHTTP(ctx, s.public, public) })
-	group.Go(func() error { return s.serveHTTP(ctx, s.admin, s.adminHandler()) })
-	group.Go(func() error {
-		s.loop.watch(ctx, s.config.Logger)
-		return nil
+	s.background(agent.Run, manager.Run, placer.Run)
+	s.tasks = append(s.tasks, s.play, func(ctx context.Context) error {
+		// The first join must find room.
+		agent.Beat(ctx)
+		manager.Step(ctx)
+		log.Info("serving", "game", s.game.Name(), "http", s.URL(), "udp", s.socket.Addr().String(), "metrics", s.AdminURL()+"/metrics")
+		return s.serveHTTP(ctx, s.public, public)
 	})
-	group.Go(func() error {
-		err := s.socket.Run(ctx, s.loop)
-		s.config.Logger.Info("shutting down", "players", s.loop.lobby.totals().Players)
-		s.loop.stop(netio.Now())
-		return errors.Join(err, s.socket.Close(), s.closeWeb())
-	})
-	return group.Wait()
+	return s.serveInspector(func(_ context.Context, page metricsPage) { page.joins(joins) })
 }
 
-// health answers only if the loop does, so that a stuck tick shows.
-func (s *Server) health(w http.ResponseWriter, r *http.Request) {
-	if _, err := s.Status(r.Context()); err != nil {
-		http.Error(w, err.Error(), http.StatusServiceUnavailable)
-		return
+func (s *Server) listenUDP() (err error) {
+	if s.socket, err = netio.Listen(s.config.UDP, netio.Config{TickRate: s.game.Rates().Simulate, Logger: s.config.Logger}); err != nil {
+		return fmt.Errorf("udp: %w", err)
 	}
-	_, _ = io.WriteString(w, "ok\n")
-}
-
-func (s *Server) serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler) error {
-	server := &http.Server{Handler: handler, ReadTimeout: httpTimeout, IdleTimeout: time.Minute}
-	server.ErrorLog = slog.NewLogLogger(s.config.Logger.Handler(), slog.LevelWarn)
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
-	defer cancel()
-	if server.Shutdown(grace) != nil {
-		_ = server.Close()
-	}
-	if err := <-failed; !errors.Is(err, http.ErrServerClosed) {
-		return err
-	}
+	s.held = append(s.held, s.socket)
 	return nil
+}
+
+// play ticks until ctx ends, then tells every player that the server is shutting down.
+func (s *Server) play(ctx context.Context) error {
+	watching, stop := context.WithCancel(ctx)
+	defer stop()
+	go s.loop.watch(watching, s.config.Logger)
+	err := s.socket.Run(ctx, s.loop)
+	s.config.Logger.Info("shutting down", "players", s.loop.totals().Players)
+	s.loop.stop(netio.Now())
+	_ = s.socket.Close() // sends the farewells, without waiting for HTTP to end
+	s.hub.Close()
+	return err
+}
+
+// ticking returns nil only if the loop answers, so that a stuck tick shows.
+func (s *Server) ticking(ctx context.Context) error {
+	_, err := s.Status(ctx)
+	return err
 }

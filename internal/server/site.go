@@ -21,6 +21,7 @@ import (
 
 	"github.com/tickwire/tickwire/client/browser"
 	"github.com/tickwire/tickwire/client/remote"
+	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/wasm"
 )
 
@@ -39,23 +40,27 @@ type bundle struct {
 	version         string
 }
 
-func (s *Server) routeSite(mux *http.ServeMux) {
+// sitePolicy lets a page use nothing but its own server, and the places where it plays.
+const sitePolicy = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data: blob:; " +
+	"base-uri 'none'; form-action 'self'; frame-ancestors 'self'; connect-src 'self' "
+
+func (p *Process) routeSite(mux *http.ServeMux, game *ecs.Game, playSources func(*http.Request) string) {
 	load := sync.OnceValues(func() (b bundle, err error) {
-		if s.config.Site.Wasm == nil {
+		if p.config.Site.Wasm == nil {
 			return b, fs.ErrNotExist
 		}
-		files, err := s.config.Site.Wasm()
+		files, err := p.config.Site.Wasm()
 		if err != nil {
 			return b, err
 		}
 		if b, err = readBundle(files); err != nil {
-			s.config.Logger.Warn("the browser client is unreadable", "cause", err)
+			p.config.Logger.Warn("the browser client is unreadable", "cause", err)
 		}
 		return b, err
 	})
 	handle := func(pattern string, handler http.HandlerFunc) {
 		mux.HandleFunc("GET "+pattern, func(w http.ResponseWriter, r *http.Request) {
-			w.Header().Set("Content-Security-Policy", s.contentPolicy(r))
+			w.Header().Set("Content-Security-Policy", strings.TrimSpace(sitePolicy+playSources(r)))
 			w.Header().Set("X-Content-Type-Options", "nosniff")
 			w.Header().Set("Cache-Control", "no-cache")
 			handler(w, r)
@@ -74,12 +79,12 @@ func (s *Server) routeSite(mux *http.ServeMux) {
 			serve(b, w, r)
 		})
 	}
-	handle("/", http.FileServerFS(cmp.Or(s.config.Site.Page, browser.Page)).ServeHTTP)
+	handle("/", http.FileServerFS(cmp.Or(p.config.Site.Page, browser.Page)).ServeHTTP)
 	handle("/tickwire.js", http.FileServerFS(browser.Scripts).ServeHTTP)
 	handle("/tickwire/", http.FileServerFS(browser.Scripts).ServeHTTP)
 	handle("/game", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(map[string]string{"name": s.game.Name()})
+		_ = json.NewEncoder(w).Encode(map[string]string{"name": game.Name()})
 	})
 	handleBundle("/game.wasm", bundle.serveModule)
 	handleBundle("/"+wasm.Runtime, func(b bundle, w http.ResponseWriter, r *http.Request) {
@@ -115,16 +120,14 @@ func (b bundle) serveModule(w http.ResponseWriter, r *http.Request) {
 // policyHost matches the hosts that a policy can name, among which are no IPv6 addresses.
 var policyHost = regexp.MustCompile(`^[a-zA-Z0-9.-]+$`)
 
-// contentPolicy lets a page use nothing but this server.
-func (s *Server) contentPolicy(r *http.Request) string {
-	policy := "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data: blob:; " +
-		"base-uri 'none'; form-action 'self'; frame-ancestors 'self'; connect-src 'self'"
+// playSource names this server's WebTransport port in a policy.
+func (s *Server) playSource(r *http.Request) string {
 	target, err := url.Parse(s.webTransportURL(r))
 	switch {
 	case err != nil || target.Host == "":
-		return policy
+		return ""
 	case policyHost.MatchString(target.Hostname()):
-		return policy + " https://" + target.Host
+		return "https://" + target.Host
 	}
-	return policy + " https://*:" + target.Port()
+	return "https://*:" + target.Port()
 }

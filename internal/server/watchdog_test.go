@@ -28,7 +28,7 @@ func TestAHangingTickIsReportedOnceWithItsStack(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		takes, log := hangTime/2, make(lines, 16)
 		game := ecs.Define("stuck", ecs.Server(func(*ecs.World) { dawdle(takes) }))
-		l := newLoop(game, Config{}, transport.Key{}, &router{hub: web.NewHub(web.Config{})})
+		l := newLoop(game, Config{}, transport.Key{}, nil, web.NewHub(web.Config{}))
 		_, err := l.host.Open("match", game, ecs.Settings{})
 		require.NoError(t, err)
 		ctx, cancel := context.WithCancel(t.Context())

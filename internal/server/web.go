@@ -1,7 +1,6 @@
 package server
 
 import (
-	"crypto/tls"
 	"fmt"
 	"net"
 	"net/http"
@@ -9,6 +8,7 @@ import (
 	"net/url"
 	"strconv"
 
+	"github.com/tickwire/tickwire/client/remote"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/netio"
 	"github.com/tickwire/tickwire/netio/web"
@@ -27,18 +27,12 @@ const (
 	maxSnapshotPackets = 32
 )
 
-// listenWeb sets up the ways in other than UDP, and TLS on the public address.
+// listenWeb sets up the ways in other than UDP.
 func (s *Server) listenWeb() (err error) {
 	config := s.config
 	seats := config.Seats * min(config.MaxSessions, maxWebConns/config.Seats)
 	s.hub = web.NewHub(web.Config{MaxConns: seats + spareWebConns, Burst: snapshotPackets(s.game), Origins: config.Origins})
-	s.certificates = web.SelfSigned()
-	if config.TLSCert != "" {
-		if s.certificates, err = web.LoadCertificates(config.TLSCert, config.TLSKey, config.Logger); err != nil {
-			return fmt.Errorf("tls_cert and tls_key: %w", err)
-		}
-		s.public = tls.NewListener(s.public, &tls.Config{GetCertificate: s.certificates.GetCertificate, NextProtos: []string{"h2", "http/1.1"}})
-	}
+	s.held = append(s.held, closerFunc(s.hub.Close))
 	addr := config.WebTransport
 	switch addr {
 	case off:
@@ -49,6 +43,7 @@ func (s *Server) listenWeb() (err error) {
 	if s.webTransport, err = s.hub.ListenWebTransport(addr, s.certificates); err != nil {
 		return fmt.Errorf("webtransport: %w", err)
 	}
+	s.held = append(s.held, s.webTransport)
 	return nil
 }
 
@@ -57,20 +52,21 @@ func snapshotPackets(game *ecs.Game) int {
 	return min(ecs.Extension[stream.Limits](game).BytesPerSecond/game.Rates().Replicate/transport.MaxPayload, maxSnapshotPackets)
 }
 
-func (s *Server) closeWeb() error {
-	s.hub.Close()
-	if s.webTransport == nil {
-		return nil
+// edge says how to play on this process itself.
+func (s *Server) edge(r *http.Request) remote.Edge {
+	edge := remote.Edge{EdgeAddr: s.config.PublicUDP, WebTransportURL: s.webTransportURL(r), WebSocketURL: webSocketURL(r)}
+	if bound := s.socket.Addr(); edge.EdgeAddr == "" && bound.Addr().IsUnspecified() {
+		edge.EdgeAddr = net.JoinHostPort(hostname(r), strconv.Itoa(int(bound.Port())))
+	} else if edge.EdgeAddr == "" {
+		edge.EdgeAddr = bound.String()
 	}
-	return s.webTransport.Close()
+	if s.webTransport != nil {
+		edge.CertificateHashes = s.certificates.Hashes()
+	}
+	return edge
 }
 
-func (s *Server) scheme() string {
-	if s.config.TLSCert != "" {
-		return "https"
-	}
-	return "http"
-}
+func hostname(r *http.Request) string { return (&url.URL{Host: r.Host}).Hostname() }
 
 // webSocketURL is on the address that r came to, which may be that of a proxy that ends TLS.
 func webSocketURL(r *http.Request) string {

@@ -41,6 +41,14 @@ type Bounds struct {
 	Blocked func(w *ecs.World, e ecs.Entity, from, to ecs.Vec3) bool
 }
 
+// Tier returns "competitive" or "casual".
+func (r *Rules) Tier() string {
+	if r.position != nil {
+		return "casual"
+	}
+	return "competitive"
+}
+
 // SetCasual puts the game in the casual tier.
 func (r *Rules) SetCasual(game *ecs.Game, position *ecs.ComponentInfo, bounds Bounds) (err error) {
 	switch {

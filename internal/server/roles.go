@@ -1,0 +1,236 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/VictoriaMetrics/metrics"
+
+	"github.com/tickwire/tickwire/control"
+	"github.com/tickwire/tickwire/control/fleet"
+	"github.com/tickwire/tickwire/control/gateway"
+	"github.com/tickwire/tickwire/control/registry"
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/netio/edge"
+	"github.com/tickwire/tickwire/netio/web"
+	"github.com/tickwire/tickwire/wire/transport"
+)
+
+// routingTime is how long a player can go on pinning edges without a new join.
+const routingTime = 24 * time.Hour
+
+// member is a process that belongs to a cluster.
+type member struct {
+	*Process
+	secret   control.Secret
+	registry registry.Registry
+	peers    fleet.Client
+}
+
+func enlist(config Config, parts func(member) error) (*Process, error) {
+	return assemble(config, func(p *Process) error {
+		if p.config.Redis == "" {
+			return errors.New(`redis is not set; a cluster's roles need its registry, such as "redis://10.0.0.2:6379"`)
+		}
+		secret, err := p.config.secret()
+		if err != nil {
+			return err
+		}
+		redis, err := registry.OpenRedis(p.config.Redis)
+		if err != nil {
+			return fmt.Errorf("redis: %w", err)
+		}
+		p.held = append(p.held, redis)
+		return parts(member{p, secret, redis, fleet.Client{Credential: secret.Derive(control.ForInternal).Hex(), Registry: redis}})
+	})
+}
+
+// Gateway binds the addresses of a cluster's gateway, which also matches players and serves the game's page.
+func Gateway(game *ecs.Game, config Config) (*Process, error) {
+	config.Internal = cmp.Or(config.Internal, "127.0.0.1:8081")
+	return enlist(config, func(m member) error {
+		placement, err := m.config.placement(game, m.registry, m.peers)
+		if err != nil {
+			return err
+		}
+		placer, err := control.NewPlacer(placement)
+		if err != nil {
+			return err
+		}
+		if err = m.listenPublic(); err != nil {
+			return err
+		}
+		joins, tunnels := metrics.NewSet(), edge.Secret(m.secret.Derive(control.ForEdges))
+		front, err := m.gateway(m.secret, gateway.Config{
+			Placer: placer, Registry: m.registry, Processes: m.peers, Metrics: joins,
+			RoutingTicket: func(handle string) []byte { return edge.Ticket(tunnels, handle, time.Now().Add(routingTime)) },
+		})
+		if err != nil {
+			return err
+		}
+		public := http.NewServeMux()
+		front.Route(public)
+		public.HandleFunc("GET /healthz", front.Health)
+		m.routeSite(public, game, m.anyEdge)
+		m.serve(m.public, public)
+		m.background(placer.Run, func(context.Context) { m.config.Logger.Info("serving joins", "http", m.URL()) })
+		return errors.Join(m.serveInternal(m.secret, front), m.serveAdmin(http.NewServeMux(), func(_ context.Context, page metricsPage) { page.joins(joins) }))
+	})
+}
+
+// anyEdge is where a gateway's page may connect: edges come and go while it is open.
+func (p *Process) anyEdge(r *http.Request) string {
+	if p.scheme() == "https" || !web.IsLoopback(hostname(r)) {
+		return "https: wss:"
+	}
+	return "https: wss: http: ws:"
+}
+
+// Fleet binds the addresses of a region's manager. It starts game servers with a command, unless Agones does.
+func Fleet(config Config, command []string) (*Process, error) {
+	return enlist(config, func(m member) error {
+		listener, url, err := m.listenToPeers()
+		if err != nil {
+			return err
+		}
+		c := m.config
+		settings := fleet.ManagerConfig{Region: c.Region, Registry: m.registry, Processes: m.peers, URL: url, Pool: c.Pool, Logger: c.Logger}
+		if !c.Agones {
+			settings.Provider = &fleet.Supervisor{Command: command, Slots: c.SessionsPerProcess, Max: c.MaxProcesses, Output: os.Stderr, Logger: c.Logger}
+		}
+		manager, mux := fleet.NewManager(settings), http.NewServeMux()
+		mux.Handle("/", fleet.Guard(m.peers.Credential, manager.Handler()))
+		if c.Agones { // which can send no credential; the answer is only a count, and changes nothing
+			mux.Handle("/autoscale", manager.Autoscaler(c.SessionsPerProcess))
+		}
+		m.serve(listener, mux)
+		m.background(manager.Run)
+		return m.serveAdmin(http.NewServeMux(), func(_ context.Context, page metricsPage) { page.fleet(c.Region, manager.Stats(), manager.Wanted()) })
+	})
+}
+
+// GameServer binds the addresses of a process that hosts sessions for a fleet. Players reach it only through edges.
+func GameServer(game *ecs.Game, config Config) (*Process, error) {
+	config.UDP = cmp.Or(config.UDP, config.anyPort())
+	return enlist(config, func(m member) error {
+		s := &Server{Process: m.Process, game: game, hub: web.NewHub(web.Config{})}
+		m.held = append(m.held, closerFunc(s.hub.Close))
+		listener, url, err := m.listenToPeers()
+		if err != nil {
+			return err
+		}
+		if err = s.listenUDP(); err != nil {
+			return err
+		}
+		gate := edge.NewGate(edge.Secret(m.secret.Derive(control.ForEdges)), s.socket)
+		s.loop = newLoop(game, m.config, transport.Key(m.secret.Derive(control.ForJoinTokens)), gate, s.hub)
+		s.loop.gate = gate
+
+		settings := fleet.AgentConfig{Process: s.describe(m.config.Region, m.config.SessionsPerProcess), Host: s.loop, Registry: m.registry, Logger: m.config.Logger}
+		settings.Process.URL, settings.Process.Paths = url, m.config.advertised(s.socket.Addr().String())
+		m.tasks = append(m.tasks, s.play, func(ctx context.Context) error { return m.report(ctx, settings, listener) })
+		return s.serveInspector(func(context.Context, metricsPage) {})
+	})
+}
+
+// report speaks for a game server until ctx ends or the server is retired.
+func (m member) report(ctx context.Context, settings fleet.AgentConfig, listener net.Listener) (err error) {
+	if m.config.Agones {
+		agones := fleet.NewAgones()
+		if settings.Process.Host, err = agones.Node(ctx); err == nil {
+			err = agones.Ready(ctx)
+		}
+		if err != nil {
+			return fmt.Errorf("agones: %w", err)
+		}
+		settings.OnBusy, settings.OnBeat = agones.Allocate, func(ctx context.Context) { _ = agones.Health(ctx) } // Agones acts on silence
+		defer func() { _ = agones.Shutdown(context.WithoutCancel(ctx)) }()
+	}
+	agent := fleet.NewAgent(settings)
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	served := make(chan error, 1)
+	go func() {
+		defer stop()
+		served <- m.serveHTTP(ctx, listener, fleet.Guard(m.peers.Credential, agent.Handler()))
+	}()
+	go func() {
+		select {
+		case <-agent.Retired():
+			stop()
+		case <-ctx.Done():
+		}
+	}()
+	m.config.Logger.Info("ready for sessions", "process", settings.Process.ID, "region", m.config.Region, "inspector", m.AdminURL())
+	agent.Run(ctx)
+	return cmp.Or(<-served, errFinished)
+}
+
+// listenToPeers binds the internal address of a role that belongs to one region, and returns the URL by which others reach it.
+func (m member) listenToPeers() (_ net.Listener, url string, err error) {
+	if err := m.config.checkRegion(); err != nil {
+		return nil, "", err
+	}
+	listener, err := m.listen("internal", cmp.Or(m.config.Internal, m.config.anyPort()))
+	if err != nil {
+		return nil, "", err
+	}
+	if listener.Addr().(*net.TCPAddr).IP.IsUnspecified() && len(m.config.Advertise) == 0 {
+		return nil, "", errors.New("internal listens on all addresses, so advertise must name the host by which other roles reach this one")
+	}
+	return listener, "http://" + m.config.advertised(listener.Addr().String())[0], nil
+}
+
+func (c Config) checkRegion() error {
+	if slices.ContainsFunc(c.Regions, func(r control.Region) bool { return r.Name == c.Region }) {
+		return nil
+	}
+	var names []string
+	for _, region := range c.Regions {
+		names = append(names, region.Name)
+	}
+	return fmt.Errorf("--region is %q; it must be one of the configuration's: %s", c.Region, strings.Join(names, ", "))
+}
+
+// anyPort is a free port that the other roles can reach.
+func (c Config) anyPort() string {
+	if len(c.Advertise) == 0 {
+		return "127.0.0.1:0"
+	}
+	return ":0"
+}
+
+// advertised returns a bound address as other roles must dial it, once for each path.
+func (c Config) advertised(bound string) (addrs []string) {
+	_, port, _ := net.SplitHostPort(bound)
+	for _, host := range c.Advertise {
+		addrs = append(addrs, net.JoinHostPort(host, port))
+	}
+	if addrs == nil {
+		return []string{bound}
+	}
+	return addrs
+}
+
+// describe returns what this process says of itself. A game's version is its schema's hash, and a build's age that of its file.
+func (s *Server) describe(region string, slots int) fleet.Process {
+	process := fleet.Process{
+		ID: strings.ToLower(rand.Text()[:12]), Region: region, Slots: slots,
+		Versions: map[string]string{s.game.Name(): fmt.Sprintf("%016x", s.game.Schema())},
+	}
+	process.Host, _ = os.Hostname() // machines with no name are packed as one
+	path, _ := os.Executable()
+	if file, err := os.Stat(path); err == nil {
+		process.Built = file.ModTime().UTC()
+	}
+	return process
+}

@@ -1,0 +1,108 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tickwire/tickwire/control"
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/session"
+	"github.com/tickwire/tickwire/systems/input"
+	"github.com/tickwire/tickwire/wire/transport"
+)
+
+// errStart keeps the game's own words, which may hold anything, for the log.
+var errStart = errors.New("the game failed to start; see the server's log")
+
+// checkSpec reports a session that a game cannot run.
+func checkSpec(game *ecs.Game, tier, settings string) error {
+	if own := ecs.Extension[input.Rules](game).Tier(); tier != "" && tier != own {
+		return fmt.Errorf("the tier is %s, but game %q is %s", tier, game.Name(), own)
+	}
+	return game.CheckSettings(settings)
+}
+
+// Open implements [fleet.Host].
+func (l *loop) Open(ctx context.Context, spec control.Spec) error {
+	settings := ecs.Settings{Seed: spec.Seed, Seats: spec.Seats, Match: string(spec.Settings)}
+	for _, member := range spec.Roster {
+		settings.Roster = append(settings.Roster, ecs.Player{ID: member.Player, Party: member.Party, Team: ecs.Team(member.Team)})
+	}
+	refusal, err := ask(ctx, l, func(time.Duration) error {
+		if err := checkSpec(l.game, spec.Tier, settings.Match); err != nil {
+			return err
+		}
+		opened, err := l.host.Open(spec.ID, l.game, settings)
+		if err != nil {
+			return errStart
+		}
+		l.rooms = append(l.rooms, opened)
+		l.log.Info("session opened", "session", spec.ID)
+		return nil
+	})
+	if refusal != nil {
+		return &control.Error{Kind: control.ErrInvalid, Cause: refusal.Error()}
+	}
+	return err
+}
+
+// Census implements [fleet.Host].
+func (l *loop) Census(ctx context.Context) (map[string]session.Census, error) {
+	return ask(ctx, l, func(time.Duration) map[string]session.Census {
+		l.closeEnded()
+		census := make(map[string]session.Census, len(l.rooms))
+		for _, room := range l.rooms {
+			census[room.ID()] = room.Census()
+		}
+		return census
+	})
+}
+
+// End implements [fleet.Host].
+func (l *loop) End(ctx context.Context, id string) error {
+	return l.inRoom(ctx, id, func(now time.Duration, room *session.Session) { room.End(now, transport.SessionEnded) })
+}
+
+// Evict implements [fleet.Host].
+func (l *loop) Evict(ctx context.Context, id, player string) error {
+	return l.inRoom(ctx, id, func(now time.Duration, room *session.Session) {
+		// Tokens expire by the wall clock, from which the loop's may have drifted.
+		room.Evict(now, player, time.Duration(time.Now().Add(control.ReservationTime).UnixNano()))
+	})
+}
+
+// inRoom acts on a session, unless it has ended.
+func (l *loop) inRoom(ctx context.Context, id string, act func(now time.Duration, room *session.Session)) error {
+	_, err := ask(ctx, l, func(now time.Duration) bool {
+		room := l.host.Session(id)
+		if room != nil {
+			act(now, room)
+		}
+		return room != nil
+	})
+	return err
+}
+
+func (l *loop) closeEnded() {
+	l.rooms = slices.DeleteFunc(l.rooms, func(room *session.Session) bool {
+		ended, _ := room.Ended()
+		if ended {
+			l.ended.Add(room.Stats())
+			l.log.Info("session ended", "session", room.ID())
+		}
+		return ended
+	})
+}
+
+// totals sums every session that there has been.
+func (l *loop) totals() session.Stats {
+	l.closeEnded()
+	total := l.ended
+	for _, room := range l.rooms {
+		total.Add(room.Stats())
+	}
+	return total
+}
