@@ -44,3 +44,13 @@ groups:
           severity: warning
         annotations:
           summary: Over 1% of datagrams are dropped before the server can read them.
+
+      - alert: TickwireJoinsFailing
+        expr: |
+          sum by (region) (rate(tickwire_joins_total{outcome="failed"}[5m]))
+            / sum by (region) (rate(tickwire_joins_total{outcome!="refused"}[5m])) > 0.001
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: Under 99.9% of this region's joins succeed.

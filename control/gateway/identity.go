@@ -62,9 +62,11 @@ func checkID(what, id string) error {
 // isLocal reports whether a request comes straight from a program on this
 // machine: not through a proxy, and not from an unlisted site's page in a browser here.
 func (g *Gateway) isLocal(r *http.Request) bool {
-	origin := r.Header.Get("Origin")
-	return g.config.Loopback && IsDirect(r) &&
-		(origin == "" || origin == "http://"+r.Host || origin == "https://"+r.Host || slices.Contains(g.config.Origins, origin))
+	origin, own := r.Header.Get("Origin"), "http://"+r.Host
+	if r.TLS != nil {
+		own = "https://" + r.Host
+	}
+	return g.config.Loopback && IsDirect(r) && (origin == "" || origin == own || slices.Contains(g.config.Origins, origin))
 }
 
 // IsDirect reports whether a request names this machine, as none by DNS rebinding does, and bears no mark of a proxy.

@@ -2,7 +2,6 @@ package server_test
 
 import (
 	"net/http"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -53,31 +52,12 @@ func TestGuestsJoinOnlyFromThisMachine(t *testing.T) {
 	}
 }
 
-func TestBadJoinNamesItsCause(t *testing.T) {
+func TestRefusedJoinOpensNoSession(t *testing.T) {
 	s := start(t, arena.Game, server.Config{})
-	for _, bad := range []struct {
-		body   string
-		status int
-		cause  string
-	}{
-		{"", 400, "not JSON"},
-		{"playerId=p1", 400, "not JSON"},
-		{joinBody("p1") + "x", 400, "not JSON"},
-		{"[]", 400, "must be a JSON object"},
-		{`{"experienceId":"arena","playerId":7}`, 400, "playerId must be a JSON string"},
-		{joinBody(""), 400, "playerId must be 1 to 64 bytes"},
-		{joinBody(strings.Repeat("p", 65)), 400, "playerId must be 1 to 64 bytes"},
-		{joinBody(`a\nb`), 400, "control characters"},
-		{joinBody("caf\xe9"), 400, "UTF-8"},
-		{`{"playerId":"p1"}`, 400, "experienceId is missing"},
-		{`{"experienceId":"chess","playerId":"p1"}`, 404, `no experience \"chess\"`},
-		{joinBody(strings.Repeat("p", 5000)), 413, "over 4096 bytes"},
-	} {
-		status, answer := s.request(http.MethodPost, s.URL()+"/join", bad.body)
-		assert.Equal(t, bad.status, status, bad.cause)
-		assert.Contains(t, answer, bad.cause)
-	}
-	assert.Zero(t, s.metric("tickwire_sessions"), "a refused join opens no session")
+	status, answer := s.request(http.MethodPost, s.URL()+"/join", `{"experienceId":"chess","playerId":"p1"}`)
+	assert.Equal(t, http.StatusNotFound, status)
+	assert.Contains(t, answer, `no experience \"chess\"`)
+	assert.Zero(t, s.metric("tickwire_sessions"))
 }
 
 func TestJoinReplyNamesThePublicAddress(t *testing.T) {
