@@ -80,6 +80,9 @@ func (p *Post) add(info *ecs.EventInfo, to ecs.Target, value unsafe.Pointer) {
 	c.last = len(p.letters)
 }
 
+// Empty reports whether no event waits for a snapshot.
+func (p *Post) Empty() bool { return len(p.letters) == 0 }
+
 // Clear ends a frame.
 func (p *Post) Clear() {
 	if len(p.letters) > 0 {

@@ -152,6 +152,11 @@ func (s *Service) Invalidate(r *Replica) {
 	}
 }
 
+// Quiet reports whether every write has been queued for every viewer.
+func (s *Service) Quiet() bool {
+	return len(s.written) == 0 && !slices.ContainsFunc(s.viewers, func(v *Viewer) bool { return len(v.owed) > 0 })
+}
+
 // Prepare starts a frame. It does nothing for replicas that are quiet.
 func (s *Service) Prepare(frame uint64) {
 	s.frame = frame

@@ -3,9 +3,11 @@ package transport
 import (
 	"bytes"
 	"crypto/cipher"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 )
@@ -48,6 +50,21 @@ type Claims struct {
 type Token struct {
 	Sealed []byte // opaque to the client, which shows it to the server
 	Secret Secret // must reach the client over a private channel
+}
+
+// MarshalText returns the secret and then the sealed part, in unpadded URL-safe base64.
+func (t Token) MarshalText() ([]byte, error) {
+	return base64.RawURLEncoding.AppendEncode(nil, slices.Concat(t.Secret[:], t.Sealed)), nil
+}
+
+// UnmarshalText reads what [Token.MarshalText] wrote.
+func (t *Token) UnmarshalText(text []byte) error {
+	raw, err := base64.RawURLEncoding.AppendDecode(nil, text)
+	if err != nil || len(raw) <= len(t.Secret) {
+		return errors.New("transport: the text is not a join token")
+	}
+	t.Secret, t.Sealed = Secret(raw), raw[len(t.Secret):]
+	return nil
 }
 
 // Mint makes a token with a fresh secret. It is safe for concurrent use if random is.
