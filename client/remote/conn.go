@@ -1,12 +1,14 @@
-// Package remote connects a client to a real server: it joins over HTTP and
-// plays over UDP, or over WebSocket where UDP is blocked.
+// Package remote connects a client to a real server: it joins through a gateway
+// and plays over UDP, or over WebSocket where UDP is blocked, through an edge if
+// it is given one. docs/joining.md is the guide.
 package remote
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
-	"io"
+	"fmt"
 	"net"
 	"net/netip"
 	"sync"
@@ -14,6 +16,7 @@ import (
 	"time"
 
 	"github.com/tickwire/tickwire/client"
+	"github.com/tickwire/tickwire/client/internal/pin"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/netio"
 	"github.com/tickwire/tickwire/netio/link"
@@ -21,11 +24,20 @@ import (
 	"github.com/tickwire/tickwire/wire/transport"
 )
 
-// Config says whom to join, and as whom. URL, Game and Player are required.
+// Config says whom to join, and as whom. URL, Game, and either Player or Credential are required.
 type Config struct {
-	URL    string
-	Game   *ecs.Game
-	Player string
+	URL  string
+	Game *ecs.Game
+	// Player is a guest's name, and Credential a JWT that proves who the player is.
+	Player, Credential string
+	// Experience is the game's name by default.
+	Experience string
+	// Party is as in [JoinRequest].
+	Party []string
+	// Pings, unless nil, is sent in place of what [Gateway.Pings] would measure.
+	Pings map[string]float64
+	// OnWait is as in [Gateway].
+	OnWait func(waitingFor string)
 	// Transport is [Auto] by default.
 	Transport Transport
 	// TLS, if set, replaces the default settings, as for a private certificate authority.
@@ -42,14 +54,23 @@ type Config struct {
 	Seed uint64
 }
 
+func (c Config) gateway() Gateway {
+	return Gateway{URL: c.URL, Credential: c.Credential, HTTP: c.httpClient(), OnWait: c.OnWait}
+}
+
 // Conn is a client and its socket. Its methods belong to one goroutine.
 type Conn struct {
 	*client.Client
+	// Reply is what the connection was made from.
+	Reply     JoinReply
 	SessionID string
 
-	route      route
-	fallback   *fallback // nil once the route is settled
+	config     Config
+	pin        *pin.Pin
+	route      *route
+	steering   steering
 	answered   atomic.Bool
+	released   bool
 	background sync.WaitGroup
 	up         *link.Pipe
 	buffer     [transport.MaxDatagram]byte
@@ -60,23 +81,36 @@ type Conn struct {
 
 var deviceSpeed = sync.OnceValue(func() float64 { return client.MeasureDevice(netio.Now) })
 
-// Dial joins a session. The handshake goes on in the calls to [Conn.Poll] that follow.
+// Dial joins a session, waiting for a seat until ctx ends. The handshake goes on in the calls to [Conn.Poll] that follow.
 func Dial(ctx context.Context, config Config) (*Conn, error) {
-	reply, err := join(ctx, config.httpClient(), config.URL, JoinRequest{ExperienceID: config.Game.Name(), PlayerID: config.Player})
+	gateway, pings := config.gateway(), config.Pings
+	if pings == nil {
+		pings, _ = gateway.Pings(ctx) // without them, the gateway goes by the address
+	}
+	reply, err := gateway.Join(ctx, JoinRequest{
+		ExperienceID: cmp.Or(config.Experience, config.Game.Name()), PlayerID: config.Player,
+		Version: fmt.Sprintf("%016x", config.Game.Schema()), Party: config.Party, Pings: pings,
+	})
 	if err != nil {
 		return nil, err
 	}
+	return Connect(ctx, config, reply)
+}
+
+// Connect is [Dial] for a reply that the caller has already.
+func Connect(ctx context.Context, config Config, reply JoinReply) (*Conn, error) {
 	c := &Conn{
-		SessionID: reply.SessionID,
-		up:        link.NewPipe(config.Link, config.Seed), down: link.NewPipe(config.Link, ^config.Seed),
+		Reply: reply, SessionID: reply.SessionID, config: config,
+		up: link.NewPipe(config.Link, config.Seed), down: link.NewPipe(config.Link, ^config.Seed),
 	}
-	if err := c.connect(ctx, config, reply); err != nil {
+	if err := c.connect(ctx); err != nil {
 		return nil, err
 	}
 	var device float64
 	if !config.SkipDevice {
 		device = deviceSpeed()
 	}
+	c.pin = pin.New(reply.RoutingTicket, func(datagram []byte) { c.up.Send(netio.Now(), datagram) })
 	c.Client = client.New(client.Config{
 		Game: config.Game, Token: reply.JoinToken, Out: (*uplink)(c), Bot: config.Bot, Seed: config.Seed, OnTier: config.OnTier, Device: device,
 	})
@@ -84,24 +118,62 @@ func Dial(ctx context.Context, config Config) (*Conn, error) {
 	return c, nil
 }
 
+// Resume returns a new connection to the same seat, and closes this one
+// without giving the seat up. The new one has a client of its own, with no handlers.
+// After an error, this one is as it was.
+func (c *Conn) Resume(ctx context.Context) (*Conn, error) {
+	reply, err := c.config.gateway().Resume(ctx, c.SessionID, c.Reply.ResumeToken)
+	if err != nil {
+		return nil, err
+	}
+	next, err := Connect(ctx, c.config, reply)
+	if err == nil {
+		_ = c.release()
+	}
+	return next, err
+}
+
 // Poll takes in what has arrived and sends what is due. Call it every frame.
 func (c *Conn) Poll() {
 	now := netio.Now()
-	c.fallBack(now)
 	c.mu.Lock()
 	for datagram, arrived, ok := c.down.Receive(now); ok; datagram, arrived, ok = c.down.Receive(now) {
-		c.Receive(arrived, datagram)
+		if packet, ok := c.pin.Receive(arrived, datagram); ok {
+			c.Receive(arrived, packet)
+		}
 	}
 	c.mu.Unlock()
+	if c.Err() == nil {
+		c.pin.Update(now)
+	}
+	c.steer(now)
 	c.Update(now)
 	c.flush(netio.Now())
 }
 
-// Close leaves the session and releases the socket.
+// Err returns why the edge refused the connection, or else what [client.Client.Err] does.
+func (c *Conn) Err() error { return cmp.Or(c.pin.Err(), c.Client.Err()) }
+
+// Close gives up the seat and releases the socket. It waits up to a second for the gateway to hear of it.
 func (c *Conn) Close() error {
+	if c.released {
+		return nil
+	}
+	seated := c.Err() == nil // otherwise the seat may be another connection's by now
 	c.Client.Close(netio.Now())
 	c.flush(netio.Now() + time.Hour) // no simulated delay may hold back the goodbye
-	c.dropFallback()
+	err := c.release()
+	if seated {
+		ctx, cancel := context.WithTimeout(context.Background(), farewellTime)
+		defer cancel()
+		_ = c.config.gateway().Leave(ctx, c.SessionID, c.Reply.ResumeToken) // otherwise the seat lapses
+	}
+	return err
+}
+
+func (c *Conn) release() error {
+	c.released = true
+	c.dropAttempt()
 	err := c.route.Close()
 	c.background.Wait()
 	return err
@@ -119,11 +191,12 @@ func (c *Conn) listen() {
 }
 
 // read stamps each datagram as it comes, so that the frame rate does not count as delay.
-func (c *Conn) read(from io.Reader) {
+func (c *Conn) read(from *route) {
 	var buffer [transport.MaxDatagram]byte
 	for {
 		n, err := from.Read(buffer[:])
 		if errors.Is(err, net.ErrClosed) {
+			from.ended.Store(true)
 			return
 		}
 		// Other errors echo a datagram that found no server; the timeout deals with that.
@@ -141,4 +214,4 @@ type uplink Conn
 
 func (u *uplink) Buffer() []byte { return u.buffer[:0] }
 
-func (u *uplink) Send(_ netip.AddrPort, datagram []byte) { u.up.Send(netio.Now(), datagram) }
+func (u *uplink) Send(_ netip.AddrPort, datagram []byte) { u.pin.Send(netio.Now(), datagram) }

@@ -20,12 +20,12 @@ func TestDialNamesWhatIsWrongWithTheAnswer(t *testing.T) {
 	}{
 		{503, `{"error":"every session is full"}`, "503 Service Unavailable: every session is full"},
 		{502, "<html>", "502 Bad Gateway: is this a Tickwire server?"},
-		{200, "<html>", "gave no join reply"},
-		{200, `{"sessionId":"` + strings.Repeat("s", 1<<16) + `"}`, "gave no join reply"},
+		{200, "<html>", "gave no gateway's reply"},
+		{200, `{"sessionId":"` + strings.Repeat("s", 1<<16) + `"}`, "gave no gateway's reply"},
 		{200, "{}", "edgeAddr"},
 	} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			assert.Equal(t, "/join", r.URL.Path)
+			assert.Contains(t, []string{"/regions", "/join"}, r.URL.Path)
 			w.WriteHeader(answer.status)
 			fmt.Fprint(w, answer.body)
 		}))

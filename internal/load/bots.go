@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -18,6 +19,7 @@ const (
 	// pollPeriod is the bots' frame time, and so the grain of a simulated link's delay.
 	pollPeriod   = 4 * time.Millisecond
 	joinsAtOnce  = 32
+	leavesAtOnce = 256
 	joinTimeout  = 10 * time.Second
 	progressStep = time.Second
 )
@@ -75,15 +77,21 @@ func dialAll(ctx context.Context, url string, plan Plan) ([]*remote.Conn, error)
 	// Each run has its own names, or two runs would take each other's seats.
 	run := strings.ToLower(rand.Text()[:4])
 	conns := make([]*remote.Conn, plan.Players)
+	pings, _ := remote.Gateway{URL: url}.Pings(ctx) // once, since all the bots are in one place
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(joinsAtOnce)
+	turns := make(chan struct{}, joinsAtOnce)
 	for i := range conns {
+		turns <- struct{}{}
 		group.Go(func() (err error) {
+			// A bot that waits gives up its turn, since its match may need those behind it.
+			yield := sync.OnceFunc(func() { <-turns })
+			defer yield()
 			ctx, cancel := context.WithTimeout(ctx, joinTimeout)
 			defer cancel()
 			conns[i], err = remote.Dial(ctx, remote.Config{
 				URL: url, Game: plan.Game, Player: fmt.Sprintf("bot-%s-%d", run, i+1), Bot: plan.Bot,
 				Link: plan.Link.Client(i, plan.Players), Seed: plan.Seed<<20 + uint64(i),
+				Experience: plan.Experience, Pings: pings, OnWait: func(string) { yield() },
 			})
 			return err
 		})
@@ -92,9 +100,13 @@ func dialAll(ctx context.Context, url string, plan Plan) ([]*remote.Conn, error)
 }
 
 func closeAll(conns []*remote.Conn) {
+	defer http.DefaultClient.CloseIdleConnections()
+	var group errgroup.Group
+	group.SetLimit(leavesAtOnce)
 	for _, c := range conns {
 		if c != nil {
-			_ = c.Close()
+			group.Go(c.Close)
 		}
 	}
+	_ = group.Wait()
 }

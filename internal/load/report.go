@@ -21,6 +21,8 @@ type Plan struct {
 	Duration time.Duration
 	Link     link.Spec
 	Seed     uint64
+	// Experience is what [Bots] join: the game's name by default.
+	Experience string
 }
 
 // Report is the outcome of a run. Rates cover the time after the last join, and
