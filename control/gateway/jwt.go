@@ -101,7 +101,8 @@ func fetchKeys(ctx context.Context, url string) (jwt.Keyfunc, error) {
 	})
 	return func(token *jwt.Token) (any, error) {
 		key, err := keys.Keyfunc(token)
-		if err == nil {
+		// A token that names no key is given all that fit, which may be none.
+		if all, isSet := key.(jwt.VerificationKeySet); err == nil && (!isSet || len(all.Keys) > 0) {
 			return key, nil
 		}
 		if all, _ := keys.VerificationKeySet(ctx); len(all.Keys) == 0 {
