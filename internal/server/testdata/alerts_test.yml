@@ -27,6 +27,8 @@ tests:
       - { series: tickwire_resyncs_total, values: 0+1x20 }
       - { series: tickwire_datagrams_received_total, values: 0+100000x20 }
       - { series: 'tickwire_datagrams_dropped_total{reason="receive_buffer_full"}', values: 0+2000x20 }
+      - { series: 'tickwire_joins_total{region="eu",outcome="placed"}', values: 0+1000x20 }
+      - { series: 'tickwire_joins_total{region="eu",outcome="failed"}', values: 0+2x20 }
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 15m
@@ -35,6 +37,7 @@ tests:
           - { labels: '{alertname="TickwireTicksSkipped"}', value: 1 }
           - { labels: '{alertname="TickwireTickHung"}', value: 1 }
           - { labels: '{alertname="TickwireDesyncs"}', value: 1 }
+          - { labels: '{alertname="TickwireJoinsFailing"}', value: 1 }
           - { labels: '{alertname="TickwireDatagramsDropped"}', value: 1 }
 
   - name: a tick that never ends keeps firing
