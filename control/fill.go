@@ -97,7 +97,9 @@ func (p *Placer) openUnderLease(ctx context.Context, e *Experience, request regi
 		return placement, err
 	}
 	spec := e.spec(request.Pool.Region, request.Pool.Version)
-	if err := p.allocate(ctx, spec); err != nil {
+	if err := p.allocate(ctx, spec); errors.Is(err, ErrInvalid) {
+		return Placement{}, refuse(ErrUnavailable, "%v", err) // the experience is at fault, and not the player
+	} else if err != nil {
 		return Placement{}, err
 	}
 	return p.reserve(ctx, request)
