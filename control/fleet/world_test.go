@@ -156,6 +156,11 @@ func (s *server) beat() {
 	}
 }
 
+// Allocate starts a session here, without a manager.
+func (s *server) Allocate(ctx context.Context, spec control.Spec) error {
+	return s.agent.Start(ctx, "", spec)
+}
+
 func (s *server) Open(_ context.Context, spec control.Spec) error {
 	if spec.Settings != nil {
 		return &control.Error{Kind: control.ErrInvalid, Cause: "unknown setting"}
