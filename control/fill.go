@@ -14,6 +14,9 @@ import (
 // openTime is the most that opening a session may take.
 const openTime = 3 * time.Second
 
+// minContenders keeps an experience of small sessions from serving its requests a few at a time.
+const minContenders = 64
+
 // fill reserves seats for some players: in an open session of any region that is
 // within the target, else in a new one there, and only then further away.
 func (p *Placer) fill(ctx context.Context, e *Experience, version string, choices []choice, players []string) (Placement, error) {
@@ -52,6 +55,14 @@ func (p *Placer) reserve(ctx context.Context, request registry.Request) (Placeme
 // open starts a session for a request that found none with room. In each pool
 // only one request at a time does, across all gateways; the others take seats in that session.
 func (p *Placer) open(ctx context.Context, e *Experience, request registry.Request) (Placement, error) {
+	// Only a session's worth contend at once. If a whole backlog tried each new session, it would slow the opening of the next, and grow.
+	contenders := p.contenders[[2]string{e.ID, request.Pool.Region}]
+	select {
+	case contenders <- struct{}{}:
+		defer func() { <-contenders }()
+	case <-ctx.Done():
+		return Placement{}, pause(ctx)
+	}
 	lease := "lease:open:" + request.Pool.Experience + "/" + request.Pool.Region + "/" + request.Pool.Version
 	for {
 		if placement, err := p.reserve(ctx, request); err != nil || placement.Session != nil {

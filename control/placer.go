@@ -63,6 +63,7 @@ type Placer struct {
 	now         func() time.Time
 	id          string
 	experiences map[string]*Experience
+	contenders  map[[2]string]chan struct{} // by experience and region: the requests that wait for a new session
 
 	failedAt atomic.Int64
 	recent   recent
@@ -74,6 +75,7 @@ type Placer struct {
 func NewPlacer(config Config) (*Placer, error) {
 	config.Logger = cmp.Or(config.Logger, slog.Default())
 	p := &Placer{config: config, registry: config.Registry, now: config.Now, id: newID(), experiences: map[string]*Experience{}}
+	p.contenders = map[[2]string]chan struct{}{}
 	if p.now == nil {
 		p.now = time.Now
 	}
@@ -96,6 +98,9 @@ func NewPlacer(config Config) (*Placer, error) {
 			return nil, fmt.Errorf("experience %q is listed twice", e.ID)
 		}
 		p.experiences[e.ID] = &e
+		for _, region := range e.Regions {
+			p.contenders[[2]string{e.ID, region}] = make(chan struct{}, max(e.MaxPlayers, minContenders))
+		}
 	}
 	if len(regions) == 0 || len(p.experiences) == 0 {
 		return nil, errors.New("placement needs at least one region and one experience")
