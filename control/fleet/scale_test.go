@@ -142,3 +142,16 @@ func TestOldMatchesFinishWhileNewOnesStartOnANewBuild(t *testing.T) {
 	assert.True(t, old.server.gone)
 	assert.JSONEq(t, `["2"]`, versions())
 }
+
+// BenchmarkStep reads the heartbeats of 10,000 processes from a registry in memory. A step has 500 ms.
+func BenchmarkStep(b *testing.B) {
+	w := newWorld(b)
+	m := w.manage(nil)
+	for i := range 10_000 {
+		w.play(w.boot(fmt.Sprint("host", i/100)), "1")
+	}
+	w.pass(time.Second)
+	for b.Loop() {
+		m.Step(b.Context())
+	}
+}
