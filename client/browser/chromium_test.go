@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/performance"
@@ -33,11 +34,16 @@ type tab struct {
 	ctx context.Context
 }
 
-func openTab(t testing.TB, path string, bots int) tab {
-	const anyPort = "127.0.0.1:0"
+func buildClient(t testing.TB) fs.FS {
 	tooltest.Need(t, "chromium")
 	files, err := wasm.Build(t.Context(), wasm.Source{Package: "../../cmd/tickwire", Dirs: []string{"."}}, t.TempDir(), func(int, int) {})
 	require.NoError(t, err)
+	return files
+}
+
+func openTab(t testing.TB, path string, bots int) tab {
+	const anyPort = "127.0.0.1:0"
+	files := buildClient(t)
 	s, err := server.Listen(arena.Game, server.Config{
 		HTTP: anyPort, UDP: anyPort, Admin: anyPort, Logger: slog.New(slog.DiscardHandler),
 		Site: server.Site{Wasm: func() (fs.FS, error) { return files, nil }},
@@ -52,8 +58,12 @@ func openTab(t testing.TB, path string, bots int) tab {
 			return err
 		})
 	}
+	return visit(t, s.URL()+path)
+}
+
+func visit(t testing.TB, url string) tab {
 	b := tab{t, tooltest.Chromium(t)}
-	require.NoError(t, chromedp.Do(b.ctx, chromedp.Navigate(s.URL()+path)))
+	require.NoError(t, chromedp.Do(b.ctx, chromedp.Navigate(url)))
 	eval[chromedp.Void](b, scenes)
 	return b
 }
@@ -64,8 +74,8 @@ func eval[T any](b tab, expression string) T {
 	return result
 }
 
-func (b tab) play(scene string) []string {
-	return eval[[]string](b, "scenes.then((all) => all."+scene+"())")
+func (b tab) play(scene string, words ...string) []string {
+	return eval[[]string](b, fmt.Sprintf("scenes.then((all) => all.%s(%q))", scene, strings.Join(words, " ")))
 }
 
 func TestModuleInChromium(t *testing.T) {

@@ -43,6 +43,7 @@ type shell struct {
 	staged   []float64
 	incoming [transport.MaxDatagram]byte
 	told     Status
+	toldDead bool
 	closed   chan struct{}
 }
 
@@ -81,9 +82,14 @@ func (s *shell) calls() map[string]func([]js.Value) any {
 		"connect": func(args []js.Value) any {
 			var token transport.Token
 			err := token.UnmarshalText([]byte(args[1].String()))
-			s.Connect(millis(args[0]), token)
-			s.told = Connecting
+			s.Connect(millis(args[0]), token, slices.Clone(s.takeDatagram()))
+			s.told, s.toldDead = Connecting, false
 			return s.report(err)
+		},
+		"move": func(args []js.Value) any {
+			s.Move(millis(args[0]))
+			s.toldDead = false
+			return nil
 		},
 		"close": func(args []js.Value) any {
 			s.Close(millis(args[0]))
@@ -92,8 +98,7 @@ func (s *shell) calls() map[string]func([]js.Value) any {
 		},
 		"receive": func(args []js.Value) any {
 			s.takeInput()
-			size := readDatagram(&s.incoming[0], transport.MaxDatagram)
-			s.Receive(millis(args[0]), s.incoming[:size])
+			s.Receive(millis(args[0]), s.takeDatagram())
 			return s.tell()
 		},
 		"poll": func(args []js.Value) any {
@@ -130,6 +135,7 @@ func (s *shell) calls() map[string]func([]js.Value) any {
 		"subscribe":   func(args []js.Value) any { return s.report(s.Subscribe(args[0].String())) },
 		"send":        func(args []js.Value) any { return s.report(s.Send(args[0].String(), plain(args[1]))) },
 		"asset":       func(args []js.Value) any { return s.encode(s.Asset(args[0].String())) },
+		"version":     func([]js.Value) any { return s.encode(fmt.Sprintf("%016x", s.game.Schema()), nil) },
 		"columns":     func([]js.Value) any { return s.encode(s.Columns(), nil) },
 		"inputFields": func([]js.Value) any { return s.encode(s.fields, nil) },
 		"stats":       func([]js.Value) any { return s.encode(s.Stats(), nil) },
@@ -153,6 +159,10 @@ func (s *shell) encode(value any, err error) any {
 	return string(text)
 }
 
+func (s *shell) takeDatagram() []byte {
+	return s.incoming[:readDatagram(&s.incoming[0], transport.MaxDatagram)]
+}
+
 // takeInput applies what the page has set since the last time. The other fields are NaN.
 func (s *shell) takeInput() {
 	readInput(unsafe.SliceData(s.staged))
@@ -167,13 +177,14 @@ func (s *shell) takeInput() {
 func (s *shell) tell() any {
 	status, why := s.Status()
 	news, fresh := s.TakeNews()
-	if !fresh && status == s.told {
+	if !fresh && status == s.told && s.EdgeDead() == s.toldDead {
 		return nil
 	}
-	s.told = status
+	s.told, s.toldDead = status, s.EdgeDead()
 	return s.encode(struct {
-		News   News
-		Status Status
-		Reason string
-	}{news, status, fmt.Sprint(why)}, nil)
+		News     News
+		Status   Status
+		Reason   string
+		EdgeDead bool
+	}{news, status, fmt.Sprint(why), s.toldDead}, nil)
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tickwire/tickwire/client"
+	"github.com/tickwire/tickwire/client/internal/pin"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/netio/link"
 	"github.com/tickwire/tickwire/wire/transport"
@@ -19,10 +20,8 @@ import (
 const (
 	// Once the page has drawn nothing for idleAfter, arrivals and timers run the client in place of frames.
 	idleAfter = 50 * time.Millisecond
-	// After maxSilence a connection is given up. A stall of the page's own counts
-	// for at most maxStall, since what arrived meanwhile has yet to be handed in.
+	// After maxSilence a connection is given up.
 	maxSilence = 2 * time.Second
-	maxStall   = 250 * time.Millisecond
 )
 
 // Status is the state of a player's newest connection.
@@ -44,6 +43,7 @@ type Player struct {
 	game   *ecs.Game
 	write  func(datagram []byte)
 	client *client.Client
+	pin    *pin.Pin
 	device float64
 	debug  client.Debug
 
@@ -65,22 +65,33 @@ func NewPlayer(game *ecs.Game, device float64, write func(datagram []byte)) *Pla
 	if component := game.Input(); component != nil {
 		p.input = make([]byte, component.Plan.Size)
 	}
-	p.dial(transport.Token{})
+	p.dial(transport.Token{}, nil)
 	return p
 }
 
-// Connect starts a new connection. It drops the old one without a goodbye, which would give up the seat.
-func (p *Player) Connect(now time.Duration, token transport.Token) {
+// Connect starts a new connection, through an edge if there is a routing ticket.
+// It drops the old one without a goodbye, which would give up the seat.
+func (p *Player) Connect(now time.Duration, token transport.Token, routingTicket []byte) {
 	p.meter.carry(p.client.Stats())
 	p.now = now
-	p.dial(token)
+	p.dial(token, routingTicket)
 }
 
-func (p *Player) dial(token transport.Token) {
+func (p *Player) dial(token transport.Token, routingTicket []byte) {
 	p.up, p.down = link.NewPipe(p.spec, uint64(p.now)), link.NewPipe(p.spec, ^uint64(p.now))
 	p.client, p.silence = client.New(client.Config{Game: p.game, Token: token, Out: (*uplink)(p), Device: p.device}), 0
+	p.pin = pin.New(routingTicket, func(datagram []byte) { p.up.Send(p.now, datagram) })
 	p.client.SetDebug(p.debug)
 	p.news.attach(p.game, p.client)
+}
+
+// EdgeDead reports whether the edge has gone silent, so that a socket should be opened to the next.
+func (p *Player) EdgeDead() bool { return p.pin.Dead() }
+
+// Move carries the connection over to the edge that datagrams now go to.
+func (p *Player) Move(now time.Duration) {
+	p.pin.Move(now)
+	p.flush(now)
 }
 
 // Close gives up the seat.
@@ -91,6 +102,9 @@ func (p *Player) Close(now time.Duration) {
 
 // Status returns the state of the connection, and why it has ended if it has.
 func (p *Player) Status() (Status, error) {
+	if err := p.pin.Err(); err != nil {
+		return Lost, err
+	}
 	err := p.client.Err()
 	switch reason, _ := errors.AsType[transport.Reason](err); reason {
 	case transport.Open:
@@ -144,13 +158,16 @@ func (p *Player) Latest() []byte {
 }
 
 func (p *Player) step(now time.Duration) {
-	p.silence += min(now-p.now, maxStall)
+	p.silence += min(now-p.now, pin.MaxStall)
 	p.now = now
 	p.handInput() // first, so that a shot is judged by the frame that was on the screen
 	for datagram, arrived, ok := p.down.Receive(now); ok; datagram, arrived, ok = p.down.Receive(now) {
-		p.client.Receive(arrived, datagram)
-		p.silence = 0
+		if packet, ok := p.pin.Receive(arrived, datagram); ok {
+			p.client.Receive(arrived, packet)
+			p.silence = 0
+		}
 	}
+	p.pin.Update(now)
 	p.client.Update(now)
 	p.meter.sample(now, p.client.Stats())
 	p.news.look(p.client)
@@ -180,4 +197,4 @@ type uplink Player
 
 func (u *uplink) Buffer() []byte { return u.buffer[:0] }
 
-func (u *uplink) Send(_ netip.AddrPort, datagram []byte) { u.up.Send(u.now, datagram) }
+func (u *uplink) Send(_ netip.AddrPort, datagram []byte) { u.pin.Send(u.now, datagram) }

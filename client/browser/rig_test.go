@@ -113,7 +113,7 @@ func (r *rig) join() {
 	claims := transport.Claims{Session: "rig", Player: "p", Expires: r.now + time.Minute}
 	token, err := transport.Mint(transport.Key{}, claims, rand.NewChaCha8([32]byte{byte(r.address.Port())}))
 	require.NoError(r.t, err)
-	r.Connect(r.now, token)
+	r.Connect(r.now, token, nil)
 	r.run(2 * time.Second)
 	require.Equal(r.t, browser.Playing, r.status())
 }

@@ -1,11 +1,13 @@
 // Tickwire's browser client, for any game. docs/browser.md is the guide.
 
-import { Engine, request } from "./tickwire/engine.js";
+import { Engine } from "./tickwire/engine.js";
 import { Frame } from "./tickwire/frame.js";
+import { live, Refusal, Seat, sleep } from "./tickwire/gateway.js";
 import { stage } from "./tickwire/input.js";
-import { openers } from "./tickwire/sockets.js";
+import { Line } from "./tickwire/line.js";
+import { decode, openers } from "./tickwire/sockets.js";
 
-export { Frame };
+export { Frame, live, Refusal };
 
 /** @typedef {"connecting" | "playing" | "reconnecting" | "closed"} State */
 /** @typedef {"webtransport" | "websocket"} Transport */
@@ -14,11 +16,13 @@ export { Frame };
 /** @typedef {{ Name: string, Value: Data, Changed: string[] }} Notice */
 
 /**
- * @typedef {object} Options
- * @property {string} playerId
+ * @typedef {object} Settings
+ * @property {AbortSignal} [signal] ends the join, and any wait for a seat; it does nothing once that has resolved
  * @property {Transport | "auto"} [transport] "auto", the default, falls back from WebTransport to WebSocket
  * @property {(share: number) => void} [onProgress] how much of game.wasm has loaded, from 0 to 1
  */
+
+/** @typedef {Settings & import("./tickwire/gateway.js").Application} Options */
 
 /**
  * @typedef {object} Stats The counts run on through reconnections.
@@ -38,12 +42,6 @@ const idleMs = 50;
 const pollMs = 8;
 const patienceMs = { withFallback: 3000, last: 10_000 };
 const backoffMs = { first: 250, most: 8000 };
-
-/** An end after which joining again is of no use. */
-class Refusal extends Error {}
-
-/** @param {number} ms */
-const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /**
  * Gives one of package browser's own structs JavaScript's spelling.
@@ -76,11 +74,12 @@ export class Game {
   transport = "webtransport";
 
   #engine = new Engine();
-  #playerId = "";
+  /** @type {Seat | undefined} */
+  #seat;
   /** @type {Transport[]} */
   #transports = [];
-  /** @type {import("./tickwire/sockets.js").Socket | undefined} */
-  #socket;
+  /** @type {Line | undefined} */
+  #line;
   /** @type {(status: number, reason: string) => void} */
   #onStatus = () => {};
   #closing = new AbortController();
@@ -104,19 +103,27 @@ export class Game {
   #callbacks = new Map();
 
   /** @param {Options} options */
-  static async join({ playerId, transport = "auto", onProgress = () => {} }) {
+  static async join({ transport = "auto", onProgress = () => {}, signal, ...application }) {
+    signal?.throwIfAborted();
     if (transport !== "auto" && !Object.hasOwn(openers, transport)) {
       throw new RangeError(`transport is "${transport}"; it must be "auto", "webtransport" or "websocket"`);
     }
     const game = new Game();
-    game.#playerId = playerId;
+    const abort = () => game.close();
+    signal?.addEventListener("abort", abort);
     game.#transports = transport === "auto" ? ["webtransport", "websocket"] : [transport];
     try {
       await game.#start(onProgress);
+      const about = { ...application, version: game.#engine.call("version") };
+      about.experienceId ??= game.name;
+      game.#seat = new Seat(about, game.#closing.signal);
       game.#stay(await game.#connect());
     } catch (error) {
+      if (error instanceof Refusal) game.#end(error);
       game.close();
-      throw error;
+      throw signal?.aborted ? signal.reason : error;
+    } finally {
+      signal?.removeEventListener("abort", abort);
     }
     // Events that came with the first snapshot wait for the handlers that the caller is about to add.
     setTimeout(() => {
@@ -129,6 +136,12 @@ export class Game {
   /** The name given to ecs.Define. */
   get name() {
     return this.#engine.game;
+  }
+
+  /** Where the gateway has placed the player. `preferredRegion` is set if a better region was full or dead. */
+  get placement() {
+    const { sessionId, region, preferredRegion } = this.#seat?.reply ?? {};
+    return { sessionId, region, preferredRegion };
   }
 
   /**
@@ -256,6 +269,7 @@ export class Game {
 
   /** Gives up the seat. */
   close() {
+    if (this.state !== "closed") this.#seat?.leave();
     this.#end(undefined);
   }
 
@@ -263,8 +277,10 @@ export class Game {
   async #start(onProgress) {
     const engine = this.#engine;
     await engine.start(onProgress, () => this.#end(new Error("game.wasm has stopped; the console says why")));
+    if (this.state === "closed") engine.stop();
+    this.#closing.signal.throwIfAborted();
     this.#columns = engine.call("columns").map(lowerKeys);
-    engine.onDatagram = (datagram) => this.#socket?.send(datagram);
+    engine.onDatagram = (datagram) => this.#line?.send(datagram);
     this.#inputFields = engine.call("inputFields").map(lowerKeys);
     engine.input = new Float64Array(this.#inputFields.length).fill(Number.NaN);
 
@@ -284,7 +300,7 @@ export class Game {
   }
 
   /**
-   * Joins again whenever the connection is lost.
+   * Returns to the seat, or joins again, whenever the connection is lost.
    * @param {{ ended: Promise<Error> }} connection
    */
   async #stay({ ended }) {
@@ -310,14 +326,9 @@ export class Game {
     const failures = [];
     for (const transport of this.#transports) {
       const patience = transport === this.#transports.at(-1) ? patienceMs.last : patienceMs.withFallback;
-      const response = await request("join", {
-        method: "POST",
-        headers: { "Content-Type": "application/json" },
-        body: JSON.stringify({ experienceId: this.#engine.game, playerId: this.#playerId }),
-        signal: AbortSignal.any([this.#closing.signal, AbortSignal.timeout(patienceMs.last)]),
-      });
+      const reply = await /** @type {Seat} */ (this.#seat).take();
       try {
-        return await this.#dial(transport, await response.json(), patience);
+        return await this.#dial(transport, reply, patience);
       } catch (error) {
         if (error instanceof Refusal) throw error;
         failures.push(`${transport}: ${/** @type {Error} */ (error).message}`);
@@ -329,27 +340,21 @@ export class Game {
   /**
    * Opens a socket and waits for the first snapshot through it.
    * @param {Transport} transport
-   * @param {import("./tickwire/sockets.js").JoinReply} reply
+   * @param {import("./tickwire/gateway.js").JoinReply} reply
    * @param {number} patience how long the socket may take to open, in milliseconds
    */
   async #dial(transport, reply, patience) {
     const engine = this.#engine;
     this.#closing.signal.throwIfAborted();
-    const socket = openers[transport](reply, (datagram) => {
-      if (this.#socket !== socket) return;
+    const line = new Line(transport, reply);
+    await line.open(patience);
+    if (this.state === "closed") line.close();
+    this.#closing.signal.throwIfAborted();
+    line.onMove = () => engine.call("move", performance.now());
+    line.onDatagram = (datagram) => {
       engine.datagram = datagram;
       this.#take(engine.call("receive", performance.now()));
-    });
-    /** @type {Error | undefined} */
-    let failure = await Promise.race([
-      socket.opened.then(() => this.#closing.signal.reason),
-      socket.ended,
-      sleep(patience).then(() => new Error("the server did not answer")),
-    ]);
-    if (failure) {
-      socket.close();
-      throw failure;
-    }
+    };
 
     let onPlaying = () => {};
     const playing = new Promise((resolve) => {
@@ -363,16 +368,16 @@ export class Game {
         if (status === Status.refused) resolve(new Refusal(reason));
       };
       // The server's last word, such as a kick, may still be in the simulated link.
-      socket.ended.then((error) =>
-        sleep(100 + this.#link.delayMs + this.#link.jitterMs).then(() => resolve(error)),
-      );
+      line.onEnd = (error) =>
+        sleep(100 + this.#link.delayMs + this.#link.jitterMs).then(() => resolve(error));
     }).finally(() => {
-      this.#socket = undefined;
-      socket.close();
+      this.#line = undefined;
+      line.close();
     });
-    this.#socket = socket;
+    this.#line = line;
+    engine.datagram = decode(reply.routingTicket ?? "");
     engine.call("connect", performance.now(), String(reply.joinToken));
-    failure = await Promise.race([playing, ended]);
+    const failure = await Promise.race([playing, ended]);
     if (failure) throw failure;
     this.transport = transport;
     this.#enter("playing", undefined);
@@ -401,7 +406,7 @@ export class Game {
     if (changed) this.#announce("state", state);
   }
 
-  /** @param {{ Status: number, Reason: string, News: Record<"Replicas" | "Events", Notice[]> }} [told] */
+  /** @param {{ Status: number, Reason: string, EdgeDead: boolean, News: Record<"Replicas" | "Events", Notice[]> }} [told] */
   #take(told) {
     if (!told) return;
     const { Replicas, Events } = told.News;
@@ -411,6 +416,7 @@ export class Game {
     this.#events.push(...Events);
     this.#deliver();
     this.#onStatus(told.Status, told.Reason);
+    if (told.EdgeDead) this.#line?.repin();
   }
 
   #deliver() {

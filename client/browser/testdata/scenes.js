@@ -3,11 +3,22 @@
 Reflect.set(
   globalThis,
   "scenes",
-  import("/tickwire.js").then(({ join }) => {
+  import("/tickwire.js").then(({ join, live }) => {
     /** @param {() => unknown} holds */
     async function until(holds) {
       while (!holds()) await new Promise((resolve) => setTimeout(resolve, 10));
     }
+
+    /** @type {import("../tickwire.js").Game[]} */
+    let partners = [];
+    /** @type {WebSocket[]} */
+    const sockets = [];
+    globalThis.WebSocket = new Proxy(WebSocket, {
+      construct(Real, [url]) {
+        sockets.unshift(new Real(url));
+        return sockets[0];
+      },
+    });
 
     return {
       async readTable() {
@@ -49,6 +60,54 @@ Reflect.set(
           },
         );
         return [(await join({ playerId: "bob" })).transport];
+      },
+
+      /**
+       * Waits for a party, gives up once, and then plays with it. A later scene goes on with `partners`.
+       * @param {"webtransport" | "websocket"} transport
+       */
+      async joinAsParty(transport) {
+        const party = [`${transport}-1`, `${transport}-2`];
+        /** @type {string[]} */
+        const seen = [];
+        const impatience = new AbortController();
+        const onWait = (/** @type {string} */ what) => impatience.abort(new Error(`tired of the ${what}`));
+        await join({ playerId: party[0], party, onWait, signal: impatience.signal }).catch((error) =>
+          seen.push(error.message),
+        );
+        await join({ playerId: party[0], credential: "none" }).catch((error) =>
+          seen.push(String(error.status)),
+        );
+        partners = await Promise.all(party.map((playerId) => join({ playerId, party, transport })));
+        const [first, second] = partners.map((game) => game.placement.sessionId);
+        partners.pop()?.close();
+        return [...seen, String(first === second), String(await live(first ?? ""))];
+      },
+
+      /**
+       * Returns the longest time without a packet, and then what else happened.
+       * @param {"hangs up" | "goes silent"} how the edge dies
+       */
+      async outliveEdge(how) {
+        const [game] = partners;
+        /** @type {string[]} */
+        const seen = [];
+        game.onState((state) => seen.push(state));
+        game.on("Said", ({ Text }) => seen.push(Text));
+        let [bytes, heardAt, gap] = [0, performance.now(), 0];
+        const watch = setInterval(() => {
+          if (game.stats().bytesIn === bytes) return;
+          gap = Math.max(gap, performance.now() - heardAt);
+          [bytes, heardAt] = [game.stats().bytesIn, performance.now()];
+        }, 5);
+        if (how === "hangs up") await fetch("/kill", { method: "POST" });
+        else for (const socket of sockets) Object.assign(socket, { onmessage: null, send() {} });
+        game.send("Say", { Text: "still here" });
+        await until(() => seen.length > 0);
+        await new Promise((resolve) => setTimeout(resolve, 20));
+        clearInterval(watch);
+        game.close();
+        return [`${Math.round(gap)} ms`, ...seen];
       },
 
       async idle() {

@@ -1,17 +1,6 @@
 // Loads game.wasm and calls into it. main_js.go is the other side.
 
-/**
- * @param {string} path
- * @param {RequestInit} [init]
- */
-export async function request(path, init) {
-  const response = await fetch(new URL(`../${path}`, import.meta.url), init);
-  if (!response.ok) {
-    const refusal = await response.json().catch(() => ({ error: response.statusText }));
-    throw new Error(`/${path} answered ${response.status}: ${refusal.error}`);
-  }
-  return response;
-}
+import { request } from "./gateway.js";
 
 /** @param {(share: number) => void} onProgress */
 async function compile(onProgress) {
@@ -32,7 +21,7 @@ async function compile(onProgress) {
 export class Engine {
   game = "";
   /**
-   * The datagram for the next "receive".
+   * The datagram for the next "receive", or the routing ticket for the next "connect".
    * @type {Uint8Array}
    */
   datagram = new Uint8Array();

@@ -1,8 +1,7 @@
 // The two ways to carry sealed packets. Each datagram or message is one packet.
 
 /**
- * @typedef {object} JoinReply
- * @property {string} joinToken
+ * @typedef {object} Edge
  * @property {string} [webTransportUrl]
  * @property {string[]} [certificateHashes]
  * @property {string} webSocketUrl
@@ -16,7 +15,7 @@
  * @property {() => void} close
  */
 
-/** @typedef {(reply: JoinReply, receive: (datagram: Uint8Array) => void) => Socket} Opener */
+/** @typedef {(edge: Edge, receive: (datagram: Uint8Array) => void) => Socket} Opener */
 
 // Old inputs are worth nothing, so no more than about a second of them may wait.
 const maxWaitingDatagrams = 32;
@@ -26,14 +25,17 @@ const maxIncoming = 256;
 // Closing discards unsent datagrams, among them the goodbye.
 const lingerMs = 100;
 
+/** @param {string} base64 */
+export const decode = (base64) => Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+
 /** @type {Opener} */
-function webtransport(reply, receive) {
+function webtransport(edge, receive) {
   if (!globalThis.WebTransport) throw new Error("this browser offers no WebTransport on this page");
-  if (!reply.webTransportUrl) throw new Error("the server offers no WebTransport");
-  const session = new WebTransport(reply.webTransportUrl, {
-    serverCertificateHashes: reply.certificateHashes?.map((hash) => ({
+  if (!edge.webTransportUrl) throw new Error("the server offers no WebTransport");
+  const session = new WebTransport(edge.webTransportUrl, {
+    serverCertificateHashes: edge.certificateHashes?.map((hash) => ({
       algorithm: "sha-256",
-      value: Uint8Array.from(atob(hash), (character) => character.charCodeAt(0)),
+      value: decode(hash),
     })),
   });
   const { datagrams } = session;
@@ -56,8 +58,8 @@ function webtransport(reply, receive) {
 }
 
 /** @type {Opener} */
-function websocket(reply, receive) {
-  const socket = new WebSocket(reply.webSocketUrl);
+function websocket(edge, receive) {
+  const socket = new WebSocket(edge.webSocketUrl);
   socket.binaryType = "arraybuffer";
   socket.onmessage = (message) => receive(new Uint8Array(message.data));
   return {
