@@ -139,7 +139,7 @@ func TestLineOfSightWithholdsTheHiddenAndShowsNobodyLate(t *testing.T) {
 	for _, wall := range occluders(hall()) {
 		walls.Walls = append(walls.Walls, Box(wall))
 	}
-	for _, link := range []string{"rtt=20ms", "rtt=100ms", "rtt=200ms"} { // the last is Strained
+	for _, link := range []string{"rtt=20ms", "rtt=100ms,jitter=10ms,loss=2%", "rtt=200ms"} { // the last is Strained
 		t.Run(link, func(t *testing.T) {
 			t.Parallel()
 			const seeds = 3
