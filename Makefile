@@ -16,14 +16,15 @@ MINIFY := node_modules/.bin/esbuild --bundle --minify --format=esm --log-level=w
 # The test in Chromium runs alone, and with -v, so that it can say if it was skipped.
 test:
 	go test -skip '^TestChromium' ./...
-	go test -v -run '^TestChromium' ./internal/e2e
+	go test -p 1 -v -run '^TestChromium' ./internal/e2e
 
 lint: lint-go lint-js
 
 lint-go: $(GOLANGCI)
 	go vet ./...
 	$(GOLANGCI) run ./...
-	$(GOLANGCI) run --build-tags purego ./wire/simd ./wire/codec ./netio
+	$(GOLANGCI) run --build-tags purego ./wire/simd ./wire/codec ./netio/...
+	GOOS=js GOARCH=wasm go vet . ./client/browser ./cmd/tickwire
 	cd wire/simd/gen && ../../../$(GOLANGCI) run ./...
 
 lint-js: $(NODE_MODULES)
@@ -46,10 +47,12 @@ bench-peers: $(NODE_MODULES)
 
 # go test fuzzes one target at a time.
 fuzz:
-	@set -e; targets=$$(go test -list '^Fuzz' ./fuzz); \
-	for target in $$(echo "$$targets" | grep '^Fuzz'); do \
-		echo "$$target"; \
-		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) ./fuzz; \
+	@set -e; for package in ./fuzz ./netio/edge; do \
+		targets=$$(go test -list '^Fuzz' $$package); \
+		for target in $$(echo "$$targets" | grep '^Fuzz'); do \
+			echo "$$target"; \
+			go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package; \
+		done; \
 	done
 
 generate:
