@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/tickwire/tickwire/client/browser"
-	"github.com/tickwire/tickwire/client/internal/clustertest"
 	"github.com/tickwire/tickwire/control/gateway"
 	"github.com/tickwire/tickwire/examples/arena"
+	"github.com/tickwire/tickwire/internal/clustertest"
 	"github.com/tickwire/tickwire/internal/wasm"
 )
 

@@ -9,10 +9,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tickwire/tickwire/client"
-	"github.com/tickwire/tickwire/client/internal/clustertest"
 	"github.com/tickwire/tickwire/client/remote"
 	"github.com/tickwire/tickwire/control/gateway"
 	"github.com/tickwire/tickwire/examples/arena"
+	"github.com/tickwire/tickwire/internal/clustertest"
 	"github.com/tickwire/tickwire/internal/load"
 	"github.com/tickwire/tickwire/netio/edge/hop"
 )

@@ -13,11 +13,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tickwire/tickwire/client/internal/clustertest"
 	"github.com/tickwire/tickwire/client/remote"
 	"github.com/tickwire/tickwire/control/gateway"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/examples/arena"
+	"github.com/tickwire/tickwire/internal/clustertest"
 )
 
 func TestPartyWaitsOnATicketForItsLastMember(t *testing.T) {
