@@ -169,6 +169,7 @@ func (m *Manager) observe(items []registry.Item, failure error) (dead []Process,
 		m.stats.Deaths, m.stats.SessionsLost = m.stats.Deaths+1, m.stats.SessionsLost+uint64(len(p.Sessions))
 	}
 	m.awaitMissing(previous, now)
+	m.dateBuilds()
 	m.rank()
 	m.scaler.follow(now, elapsed, m.stats.Sessions)
 	m.stats.SessionTime += time.Duration(m.stats.Sessions) * elapsed
@@ -192,6 +193,21 @@ func (m *Manager) awaitMissing(missing map[string]*watched, now time.Time) {
 // missed returns how many heartbeats a silence has missed, with a step's slack for when it was seen.
 func missed(silence time.Duration) uint64 {
 	return uint64(max(silence-StepPeriod/2, 0) / control.HeartbeatPeriod)
+}
+
+// dateBuilds gives the copies of a build one time, or they would retire each other.
+func (m *Manager) dateBuilds() {
+	newest := map[string]time.Time{}
+	for _, p := range m.processes {
+		if p.Built.After(newest[p.Digest]) {
+			newest[p.Digest] = p.Built
+		}
+	}
+	for _, p := range m.processes {
+		if p.Digest != "" {
+			p.Built = newest[p.Digest]
+		}
+	}
 }
 
 // rank orders the processes so that sessions go to the newest build, and fill the fullest hosts first.

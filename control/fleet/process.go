@@ -26,6 +26,8 @@ type Process struct {
 	Versions map[string]string `json:"versions"`
 	// Built orders builds: new sessions go to the newest that is compatible.
 	Built time.Time `json:"built"`
+	// Digest, if set, is the same for all copies of a build, which count as built when the newest of them was.
+	Digest string `json:"digest,omitempty"`
 	// Slots is the most sessions that it runs at once.
 	Slots int `json:"slots"`
 

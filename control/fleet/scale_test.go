@@ -143,6 +143,18 @@ func TestOldMatchesFinishWhileNewOnesStartOnANewBuild(t *testing.T) {
 	assert.JSONEq(t, `["2"]`, versions())
 }
 
+func TestCopiesOfABuildDoNotRetireEachOther(t *testing.T) {
+	w := newWorld(t)
+	m := w.manage(nil)
+	for _, host := range []string{"a", "b"} {
+		w.built = w.built.Add(time.Minute)
+		w.boot(host, func(c *fleet.AgentConfig) { c.Process.Digest = "same" })
+	}
+	w.pass(time.Minute)
+	assert.Len(t, w.living(), 2)
+	assert.Equal(t, 2, m.Stats().Warm)
+}
+
 // BenchmarkStep reads the heartbeats of 10,000 processes from a registry in memory. A step has 500 ms.
 func BenchmarkStep(b *testing.B) {
 	w := newWorld(b)

@@ -21,11 +21,10 @@ var (
 )
 
 func TestChromiumPlaysTheArena(t *testing.T) {
-	chromium := findChromium(t)
 	browserClient := buildClient(t)
 	for _, transport := range []string{"webtransport", "websocket"} {
 		t.Run(transport, func(t *testing.T) {
-			v := visit{t, startMatch(t, browserClient), openTab(t, chromium)}
+			v := visit{t, startMatch(t, browserClient), openTab(t)}
 			defer v.page.checkConduct()
 			v.joins(transport)
 			v.movesAheadOfTheServer()

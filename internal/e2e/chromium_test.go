@@ -2,14 +2,10 @@
 package e2e_test
 
 import (
-	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
 	"net/url"
-	"os"
-	"os/exec"
-	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -21,6 +17,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/tickwire/tickwire/internal/tooltest"
 )
 
 // patience bounds waits that take under a second on an idle machine.
@@ -32,16 +30,6 @@ const width, height = 800, 600
 //go:embed testdata/probe.js
 var probe string
 
-// findChromium skips the test if there is none, except in CI.
-func findChromium(t *testing.T) string {
-	path, err := exec.LookPath(cmp.Or(os.Getenv("CHROMIUM"), "chromium"))
-	if err != nil && os.Getenv("CI") != "true" {
-		t.Skipf("the page is NOT TESTED: %v; install Chromium, or set CHROMIUM to its path", err)
-	}
-	require.NoError(t, err, "CI needs Chromium")
-	return path
-}
-
 // tab is the one tab of a fresh Chromium.
 type tab struct {
 	t   *testing.T
@@ -52,23 +40,16 @@ type tab struct {
 	addresses []string
 }
 
-func openTab(t *testing.T, chromium string) *tab {
-	allocator, stop := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), slices.Concat(
-		chromedp.DefaultExecAllocatorOptions[:],
-		[]chromedp.ExecAllocatorOption{
-			chromedp.ExecPath(chromium),
-			chromedp.WindowSize(width, height),
-			chromedp.Flag("force-device-scale-factor", "0.5"),
-			chromedp.Flag("enable-unsafe-swiftshader", true), // WebGL in software
-			chromedp.Flag("disable-component-update", true),
-			chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
-			// A hidden tab is throttled, as it is for a person.
-			chromedp.Flag("disable-background-timer-throttling", false),
-			chromedp.Flag("disable-backgrounding-occluded-windows", false),
-		})...)
-	t.Cleanup(stop)
-	ctx, closeTab := chromedp.NewContext(allocator)
-	t.Cleanup(closeTab)
+func openTab(t *testing.T) *tab {
+	ctx := tooltest.Chromium(t,
+		chromedp.WindowSize(width, height),
+		chromedp.Flag("force-device-scale-factor", "0.5"),
+		chromedp.Flag("enable-unsafe-swiftshader", true), // WebGL in software
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		// A hidden tab is throttled, as it is for a person.
+		chromedp.Flag("disable-background-timer-throttling", false),
+		chromedp.Flag("disable-backgrounding-occluded-windows", false),
+	)
 	b := &tab{t: t, ctx: ctx}
 	require.NoError(t, chromedp.Listen(ctx, b.note))
 	require.NoError(t, chromedp.Do(ctx))

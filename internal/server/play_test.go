@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tickwire/tickwire/client"
+	"github.com/tickwire/tickwire/client/remote"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/examples/arena"
 	"github.com/tickwire/tickwire/examples/crowd"
@@ -58,7 +59,17 @@ func TestShutdownTellsClientsWhy(t *testing.T) {
 func TestClientOfAnotherBuildIsToldWhy(t *testing.T) {
 	type Shield struct{ Charge uint8 }
 	s := start(t, arena.Game, server.Config{})
-	c := s.dial(arena.Game.With(ecs.Component[Shield]()), "a")
+	config := remote.Config{URL: s.URL(), Game: arena.Game.With(ecs.Component[Shield]()), Player: "a"}
+	_, err := remote.Dial(t.Context(), config)
+	assert.ErrorContains(t, err, "the client is of another build")
+
+	// A join that names no version is placed, and then the handshake tells.
+	reply, err := s.join("a")
+	require.NoError(t, err)
+	c, err := remote.Connect(t.Context(), config, reply)
+	require.NoError(t, err)
+	defer func() { _ = c.Close() }()
+	s.conns = append(s.conns, c)
 	s.playUntil(func() bool { return c.Err() != nil })
 	assert.ErrorIs(t, c.Err(), transport.WrongSchema)
 }

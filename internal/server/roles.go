@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
@@ -22,7 +21,6 @@ import (
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/netio/edge"
 	"github.com/tickwire/tickwire/netio/web"
-	"github.com/tickwire/tickwire/wire/transport"
 )
 
 // routingTime is how long a player can go on pinning edges without a new join.
@@ -118,63 +116,6 @@ func Fleet(config Config, command []string) (*Process, error) {
 	})
 }
 
-// GameServer binds the addresses of a process that hosts sessions for a fleet. Players reach it only through edges.
-func GameServer(game *ecs.Game, config Config) (*Process, error) {
-	config.UDP = cmp.Or(config.UDP, config.anyPort())
-	return enlist(config, func(m member) error {
-		s := &Server{Process: m.Process, game: game, hub: web.NewHub(web.Config{})}
-		m.held = append(m.held, closerFunc(s.hub.Close))
-		listener, url, err := m.listenToPeers()
-		if err != nil {
-			return err
-		}
-		if err = s.listenUDP(); err != nil {
-			return err
-		}
-		gate := edge.NewGate(edge.Secret(m.secret.Derive(control.ForEdges)), s.socket)
-		s.loop = newLoop(game, m.config, transport.Key(m.secret.Derive(control.ForJoinTokens)), gate, s.hub)
-		s.loop.gate = gate
-
-		settings := fleet.AgentConfig{Process: s.describe(m.config.Region, m.config.SessionsPerProcess), Host: s.loop, Registry: m.registry, Logger: m.config.Logger}
-		settings.Process.URL, settings.Process.Paths = url, m.config.advertised(s.socket.Addr().String())
-		m.tasks = append(m.tasks, s.play, func(ctx context.Context) error { return m.report(ctx, settings, listener) })
-		return s.serveInspector(func(context.Context, metricsPage) {})
-	})
-}
-
-// report speaks for a game server until ctx ends or the server is retired.
-func (m member) report(ctx context.Context, settings fleet.AgentConfig, listener net.Listener) (err error) {
-	if m.config.Agones {
-		agones := fleet.NewAgones()
-		if settings.Process.Host, err = agones.Node(ctx); err == nil {
-			err = agones.Ready(ctx)
-		}
-		if err != nil {
-			return fmt.Errorf("agones: %w", err)
-		}
-		settings.OnBusy, settings.OnBeat = agones.Allocate, func(ctx context.Context) { _ = agones.Health(ctx) } // Agones acts on silence
-		defer func() { _ = agones.Shutdown(context.WithoutCancel(ctx)) }()
-	}
-	agent := fleet.NewAgent(settings)
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	served := make(chan error, 1)
-	go func() {
-		defer stop()
-		served <- m.serveHTTP(ctx, listener, fleet.Guard(m.peers.Credential, agent.Handler()))
-	}()
-	go func() {
-		select {
-		case <-agent.Retired():
-			stop()
-		case <-ctx.Done():
-		}
-	}()
-	m.config.Logger.Info("ready for sessions", "process", settings.Process.ID, "region", m.config.Region, "inspector", m.AdminURL())
-	agent.Run(ctx)
-	return cmp.Or(<-served, errFinished)
-}
-
 // listenToPeers binds the internal address of a role that belongs to one region, and returns the URL by which others reach it.
 func (m member) listenToPeers() (_ net.Listener, url string, err error) {
 	if err := m.config.checkRegion(); err != nil {
@@ -219,18 +160,4 @@ func (c Config) advertised(bound string) (addrs []string) {
 		return []string{bound}
 	}
 	return addrs
-}
-
-// describe returns what this process says of itself. A game's version is its schema's hash, and a build's age that of its file.
-func (s *Server) describe(region string, slots int) fleet.Process {
-	process := fleet.Process{
-		ID: strings.ToLower(rand.Text()[:12]), Region: region, Slots: slots,
-		Versions: map[string]string{s.game.Name(): fmt.Sprintf("%016x", s.game.Schema())},
-	}
-	process.Host, _ = os.Hostname() // machines with no name are packed as one
-	path, _ := os.Executable()
-	if file, err := os.Stat(path); err == nil {
-		process.Built = file.ModTime().UTC()
-	}
-	return process
 }
