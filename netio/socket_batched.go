@@ -3,13 +3,14 @@
 package netio
 
 import (
-	"encoding/binary"
 	"net/netip"
 	"os"
 	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/tickwire/tickwire/netio/internal/kernel"
 )
 
 const (
@@ -35,7 +36,7 @@ type socket struct {
 // message is what one header points to.
 type message struct {
 	payload unix.Iovec
-	peer    sockaddr
+	peer    kernel.Sockaddr
 	control control
 }
 
@@ -69,13 +70,13 @@ func (s *socket) receive(in *ring) (more bool) {
 		header.Control = (*byte)(unsafe.Pointer(&s.messages[i].control))
 		header.SetControllen(int(unsafe.Sizeof(control{})))
 	}
-	received := s.transfer(unix.SYS_RECVMMSG, s.headers[:free])
+	received := kernel.Transfer(unix.SYS_RECVMMSG, uintptr(s.fd), s.headers[:free])
 
 	// The kernel stamps by the wall clock, which can step, so only ages carry over.
 	wall, now := time.Now().UnixNano(), Now()
 	for i := range received {
 		slot, message := in.vacant(i), &s.messages[i]
-		slot.size, slot.peer, slot.arrived = int(s.headers[i].Len), message.peer.get(), now
+		slot.size, slot.peer, slot.arrived = int(s.headers[i].Len), message.peer.Get(), now
 		written := uintptr(s.headers[i].Hdr.Controllen)
 		if written > unsafe.Offsetof(message.control.arrived) {
 			slot.arrived -= time.Duration(max(wall-message.control.arrived.Nano(), 0))
@@ -95,10 +96,10 @@ func (s *socket) send(out *ring) (datagrams, bytes int) {
 	for i := range queued {
 		slot := out.queued(i)
 		s.prepare(i, slot, slot.size)
-		s.messages[i].peer.set(slot.peer, s.ipv4)
+		s.messages[i].peer.Set(slot.peer, s.ipv4)
 	}
 	for rest := s.headers[:queued]; len(rest) > 0; {
-		sent := s.transfer(unix.SYS_SENDMMSG, rest)
+		sent := kernel.Transfer(unix.SYS_SENDMMSG, uintptr(s.fd), rest)
 		datagrams += sent
 		for i := range sent {
 			bytes += int(rest[i].Len)
@@ -116,44 +117,4 @@ func (s *socket) prepare(i int, slot *slot, size int) *unix.Msghdr {
 	message.payload.SetLen(size)
 	*header = unix.Msghdr{Name: &message.peer[0], Namelen: unix.SizeofSockaddrInet6, Iov: &message.payload, Iovlen: 1}
 	return header
-}
-
-// transfer calls recvmmsg or sendmmsg and returns how many datagrams moved.
-// Neither blocks, so the call is raw: telling the scheduler would wake its
-// monitor thread every tick.
-func (s *socket) transfer(call uintptr, headers []unix.Mmsghdr) int {
-	moved, _, errno := unix.RawSyscall6(call, uintptr(s.fd),
-		uintptr(unsafe.Pointer(unsafe.SliceData(headers))), uintptr(len(headers)), unix.MSG_DONTWAIT, 0, 0)
-	if errno != 0 {
-		return 0
-	}
-	return int(moved)
-}
-
-// sockaddr is a sockaddr_in6 (family, port, flow, address, scope) or the
-// shorter sockaddr_in (family, port, address).
-type sockaddr [unix.SizeofSockaddrInet6]byte
-
-func (sa *sockaddr) get() netip.AddrPort {
-	port := binary.BigEndian.Uint16(sa[2:])
-	if binary.NativeEndian.Uint16(sa[:]) == unix.AF_INET {
-		return netip.AddrPortFrom(netip.AddrFrom4([4]byte(sa[4:])), port)
-	}
-	return netip.AddrPortFrom(withScope(netip.AddrFrom16([16]byte(sa[8:])), binary.NativeEndian.Uint32(sa[24:])), port)
-}
-
-// set writes peer in the socket's family. If an IPv4 socket is given an IPv6
-// peer, the kernel refuses it.
-func (sa *sockaddr) set(peer netip.AddrPort, ipv4 bool) {
-	*sa = sockaddr{}
-	binary.BigEndian.PutUint16(sa[2:], peer.Port())
-	addr := peer.Addr().Unmap()
-	if ipv4 && addr.Is4() {
-		binary.NativeEndian.PutUint16(sa[:], unix.AF_INET)
-		*(*[4]byte)(sa[4:]) = addr.As4()
-		return
-	}
-	binary.NativeEndian.PutUint16(sa[:], unix.AF_INET6)
-	*(*[16]byte)(sa[8:]) = addr.As16()
-	binary.NativeEndian.PutUint32(sa[24:], scopeOf(addr))
 }

@@ -2,7 +2,11 @@
 
 package netio
 
-import "net/netip"
+import (
+	"net/netip"
+
+	"github.com/tickwire/tickwire/netio/internal/kernel"
+)
 
 const (
 	batched = false // gnet reads every datagram
@@ -45,7 +49,7 @@ func (s *socket) send(out *ring) (datagrams, bytes int) {
 func (s *socket) sockaddr(peer netip.AddrPort) sockaddr {
 	switch addr := peer.Addr().Unmap(); {
 	case !s.ipv4:
-		s.to6 = sockaddr6{Port: int(peer.Port()), Addr: addr.As16(), ZoneId: scopeOf(addr)}
+		s.to6 = sockaddr6{Port: int(peer.Port()), Addr: addr.As16(), ZoneId: kernel.ScopeOf(addr)}
 		return &s.to6
 	case addr.Is4():
 		s.to4 = sockaddr4{Port: int(peer.Port()), Addr: addr.As4()}

@@ -103,7 +103,9 @@ func putFloat(to []byte, index int, number float64) {
 func (s *sheet) fill(view *client.View, w *ecs.World) []byte {
 	count := ecs.Count(w)
 	stride := (count + strideUnit - 1) / strideUnit * strideUnit
-	s.block = append(s.block[:0], make([]byte, headerSize+stride*s.width)...)
+	size := headerSize + stride*s.width
+	s.block = slices.Grow(s.block[:0], size)[:size]
+	clear(s.block)
 	for i, number := range [...]float64{
 		float64(stride), float64(count), float64(view.Me()), float64(view.Viewpoint()), float64(view.Seat()), float64(view.Tick()),
 	} {
