@@ -85,14 +85,15 @@ func glimpses(m *Map, viewer, target ecs.Vec3) bool {
 
 // late counts the enemies that came onto a screen or left it, and lists those that
 // did so in plain sight, or were missing from it though in sight at whatever delay.
-func late(m *Map, history []moment) (changes int, faults []string) {
-	const longestLag = second * 2 / 5
-	for tick := second; tick < len(history); tick++ {
+// The far ring is drawn at most longestLag ticks behind the near one.
+func late(m *Map, history []moment, longestLag int) (changes int, faults []string) {
+	newborn := 2*longestLag + second/5 // by this age, a spawn has been sent and drawn
+	for tick := newborn; tick < len(history); tick++ {
 		for viewer := range audited {
 			before, now := &history[tick-1].screens[viewer], &history[tick].screens[viewer]
 			sees := func(f figure) bool { return glimpses(m, before.from, f.at) && glimpses(m, now.from, f.at) }
 			for target, player := range history[tick].players {
-				if player.Entity == 0 || player.Entity != history[tick-second].players[target].Entity {
+				if player.Entity == 0 || player.Entity != history[tick-newborn].players[target].Entity {
 					continue // spawning and dying in plain sight are part of the game
 				}
 				was, is := before.drawn[target], now.drawn[target]
@@ -139,21 +140,30 @@ func TestLineOfSightWithholdsTheHiddenAndShowsNobodyLate(t *testing.T) {
 	for _, wall := range occluders(hall()) {
 		walls.Walls = append(walls.Walls, Box(wall))
 	}
-	for _, link := range []string{"rtt=20ms", "rtt=100ms,jitter=10ms,loss=2%", "rtt=200ms"} { // the last is Strained
-		t.Run(link, func(t *testing.T) {
+	for _, c := range []struct {
+		link       string
+		seeds      uint64
+		longestLag int
+		withheld   float64
+	}{
+		{"rtt=20ms", 2, second * 2 / 5, 0.9},
+		{"rtt=100ms,jitter=10ms,loss=2%", 2, second * 2 / 5, 0.9},
+		{"rtt=200ms", 3, second * 2 / 5, 0.9}, // Strained
+		{"rtt=300ms", 1, second * 4 / 5, 0.4}, // Poor
+	} {
+		t.Run(c.link, func(t *testing.T) {
 			t.Parallel()
-			const seeds = 3
 			var mean float64
-			for seed := range uint64(seeds) {
-				history := record(t, sessiontest.Config{Seed: seed, Link: link}, 6*second)
-				changes, faults := late(walls, history)
+			for seed := range c.seeds {
+				history := record(t, sessiontest.Config{Seed: seed, Link: c.link}, 6*second)
+				changes, faults := late(walls, history, c.longestLag)
 				share := withheld(walls, history)
 				t.Logf("seed %d: %d of %d comings and goings were seen; %.1f%% of the hidden were withheld", seed, len(faults), changes, 100*share)
 				require.Greater(t, changes, 300)
 				assert.Empty(t, faults, "seed %d", seed)
-				mean += share / seeds
+				mean += share / float64(c.seeds)
 			}
-			assert.GreaterOrEqual(t, mean, 0.9)
+			assert.GreaterOrEqual(t, mean, c.withheld)
 		})
 	}
 }

@@ -14,6 +14,9 @@ import (
 // seen, since coming back costs a full record.
 const linger = 150 * time.Millisecond
 
+// Above this divisor, a link's budget is so small that records queue for it.
+const roomyDivisor = 2
+
 // Occlusion is a game's line of sight. The option in package systems fills it.
 type Occlusion struct {
 	Occluders *sight.Occluders // nil if the game has none
@@ -36,12 +39,18 @@ type pace struct {
 	divisor      int
 	delay        float64
 	lasts, until uint64
+	// gap is the frames between a far enemy's records if they queue, else zero. Its first
+	// may wait that long, and its last, which is drawn until its removal, be that old.
+	gap uint64
 }
 
 func (p *pace) follow(rules *Occlusion, frame uint64, divisor int) {
 	if divisor > p.divisor || frame >= p.until {
 		p.divisor = divisor
 		p.delay, p.lasts = rules.Delay(divisor)
+		if p.gap = 0; divisor > roomyDivisor {
+			p.gap = uint64(p.delay)
+		}
 	}
 	if divisor == p.divisor {
 		p.until = frame + p.lasts
@@ -106,7 +115,7 @@ func (p *Pass) survey() {
 func (o *occlusion) begin(w *ecs.World, frame uint64, v *View) {
 	v.pace.follow(o.Occlusion, frame, v.Divisor)
 	// A frame decides what is drawn until the next one.
-	ahead := float32(v.pace.delay+1)*o.frame + float32(o.Lead.Seconds())
+	ahead := float32(v.pace.delay+float64(v.pace.gap+1))*o.frame + float32(o.Lead.Seconds())
 	o.here.stand(v.eye.Add(o.Eye), o.Speed*(ahead+float32(min(v.RTT, o.MaxRTT).Seconds())))
 
 	o.exempt, o.teleports = o.Exempt != nil && o.Exempt(w, v.Seat), false
@@ -124,7 +133,7 @@ func (p *Pass) occlude(v *View, number int, s *seen) {
 	if page.Frame == p.frame.Number {
 		s.glimpsed = glimpses{s.glimpsed[0] &^ page.Changes.Replaced, s.glimpsed[1] &^ page.Changes.Replaced}
 	}
-	if (p.frame.Number+uint64(v.Seat.ID()))%o.lingerFrames == 0 {
+	if (p.frame.Number+uint64(v.Seat.ID()))%max(o.lingerFrames, v.pace.gap) == 0 {
 		s.glimpsed = glimpses{0, s.glimpsed[0]}
 	}
 	enemies := s.inView & p.pages[number].occludable &^ (s.owned | s.teamed)
