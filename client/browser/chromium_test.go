@@ -84,6 +84,8 @@ func TestModuleInChromium(t *testing.T) {
 	assert.Equal(t, []string{
 		"webtransport", "reconnecting", "playing", "back", "same entity", "closed", "replaced by a newer connection of the same player",
 	}, b.play("rejoin"))
+	assert.Equal(t, []string{"playing"}, b.play("closeUnawares"))
+	assert.Equal(t, []string{"timed", "not timed"}, b.play("timeDevice"))
 	assert.Equal(t, []string{"websocket"}, b.play("fallBack"))
 }
 

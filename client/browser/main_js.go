@@ -22,8 +22,10 @@ func Main(games ...*ecs.Game) {
 		s.report(fmt.Errorf("game.wasm does not hold the server's game, %q", name))
 		return
 	}
-	performance := js.Global().Get("performance")
-	device := client.MeasureDevice(func() time.Duration { return millis(performance.Call("now")) })
+	var device float64
+	if performance := js.Global().Get("performance"); !s.host.Get("skipDevice").Truthy() {
+		device = client.MeasureDevice(func() time.Duration { return millis(performance.Call("now")) })
+	}
 	s.Player = NewPlayer(games[chosen], device, sendDatagram)
 	s.fields = s.InputFields()
 	s.staged = make([]float64, len(s.fields))
@@ -135,6 +137,7 @@ func (s *shell) calls() map[string]func([]js.Value) any {
 		"subscribe":   func(args []js.Value) any { return s.report(s.Subscribe(args[0].String())) },
 		"send":        func(args []js.Value) any { return s.report(s.Send(args[0].String(), plain(args[1]))) },
 		"asset":       func(args []js.Value) any { return s.encode(s.Asset(args[0].String())) },
+		"stale":       func(args []js.Value) any { return s.encode(s.Stale(millis(args[0])), nil) },
 		"version":     func([]js.Value) any { return s.encode(fmt.Sprintf("%016x", s.game.Schema()), nil) },
 		"columns":     func([]js.Value) any { return s.encode(s.Columns(), nil) },
 		"inputFields": func([]js.Value) any { return s.encode(s.fields, nil) },

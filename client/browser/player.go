@@ -88,6 +88,9 @@ func (p *Player) dial(token transport.Token, routingTicket []byte) {
 // EdgeDead reports whether the edge has gone silent, so that a socket should be opened to the next.
 func (p *Player) EdgeDead() bool { return p.pin.Dead() }
 
+// Stale reports whether the server has gone quiet, so that the seat may be a newer connection's by now.
+func (p *Player) Stale(now time.Duration) bool { return p.pin.Stale(now) }
+
 // Move carries the connection over to the edge that datagrams now go to.
 func (p *Player) Move(now time.Duration) {
 	p.pin.Move(now)

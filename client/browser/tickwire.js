@@ -19,6 +19,7 @@ export { Frame, live, Refusal };
  * @typedef {object} Settings
  * @property {AbortSignal} [signal] ends the join, and any wait for a seat; it does nothing once that has resolved
  * @property {Transport | "auto"} [transport] "auto", the default, falls back from WebTransport to WebSocket
+ * @property {boolean} [skipDevice] keeps the client from timing this device and telling the server its speed
  * @property {(share: number) => void} [onProgress] how much of game.wasm has loaded, from 0 to 1
  */
 
@@ -103,12 +104,13 @@ export class Game {
   #callbacks = new Map();
 
   /** @param {Options} options */
-  static async join({ transport = "auto", onProgress = () => {}, signal, ...application }) {
+  static async join({ transport = "auto", onProgress = () => {}, skipDevice, signal, ...application }) {
     signal?.throwIfAborted();
     if (transport !== "auto" && !Object.hasOwn(openers, transport)) {
       throw new RangeError(`transport is "${transport}"; it must be "auto", "webtransport" or "websocket"`);
     }
     const game = new Game();
+    game.#engine.skipDevice = Boolean(skipDevice);
     const abort = () => game.close();
     signal?.addEventListener("abort", abort);
     game.#transports = transport === "auto" ? ["webtransport", "websocket"] : [transport];
@@ -269,7 +271,9 @@ export class Game {
 
   /** Gives up the seat. */
   close() {
-    if (this.state !== "closed") this.#seat?.leave();
+    // A leave names only the seat, which may be a newer connection's if the server has gone quiet.
+    const stale = this.state === "reconnecting" || this.#engine.call("stale", performance.now());
+    if (this.state !== "closed" && !stale) this.#seat?.leave();
     this.#end(undefined);
   }
 

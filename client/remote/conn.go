@@ -136,19 +136,23 @@ func (c *Conn) Resume(ctx context.Context) (*Conn, error) {
 // Poll takes in what has arrived and sends what is due. Call it every frame.
 func (c *Conn) Poll() {
 	now := netio.Now()
-	c.mu.Lock()
-	for datagram, arrived, ok := c.down.Receive(now); ok; datagram, arrived, ok = c.down.Receive(now) {
-		if packet, ok := c.pin.Receive(arrived, datagram); ok {
-			c.Receive(arrived, packet)
-		}
-	}
-	c.mu.Unlock()
+	c.takeArrivals(now)
 	if c.Err() == nil {
 		c.pin.Update(now)
 	}
 	c.steer(now)
 	c.Update(now)
 	c.flush(netio.Now())
+}
+
+func (c *Conn) takeArrivals(now time.Duration) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for datagram, arrived, ok := c.down.Receive(now); ok; datagram, arrived, ok = c.down.Receive(now) {
+		if packet, ok := c.pin.Receive(arrived, datagram); ok {
+			c.Receive(arrived, packet)
+		}
+	}
 }
 
 // Err returns why the edge refused the connection, or else what [client.Client.Err] does.
@@ -159,9 +163,11 @@ func (c *Conn) Close() error {
 	if c.released {
 		return nil
 	}
-	seated := c.Err() == nil // otherwise the seat may be another connection's by now
-	c.Client.Close(netio.Now())
-	c.flush(netio.Now() + time.Hour) // no simulated delay may hold back the goodbye
+	now := netio.Now()
+	c.takeArrivals(now)
+	seated := c.Err() == nil && !c.pin.Stale(now) // otherwise the seat may be another connection's by now
+	c.Client.Close(now)
+	c.flush(now + time.Hour) // no simulated delay may hold back the goodbye
 	err := c.release()
 	if seated {
 		ctx, cancel := context.WithTimeout(context.Background(), farewellTime)

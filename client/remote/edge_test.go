@@ -2,6 +2,9 @@ package remote_test
 
 import (
 	"cmp"
+	"net/http"
+	"net/http/httptest"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -91,6 +94,36 @@ func TestConnectPassesOverAnEdgeThatIsAlreadyDead(t *testing.T) {
 		assert.NotEqual(t, reply.EdgeAddr, conn.Edge().EdgeAddr)
 		assert.NoError(t, conn.Close())
 	})
+}
+
+func TestASilentSpareDoesNotHoldUpTheNext(t *testing.T) {
+	c := start(t)
+	reply, err := remote.Join(t.Context(), c.URL, remote.JoinRequest{ExperienceID: "arena", PlayerID: "ada"})
+	require.NoError(t, err)
+	var waiting atomic.Int32
+	silent := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		waiting.Add(1)
+		defer waiting.Add(-1)
+		<-r.Context().Done()
+	}))
+	defer silent.Close()
+	// The next spare lets the client through only while the silent one is still being tried.
+	living := reply.SpareEdges[0]
+	next := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if waiting.Load() > 0 {
+			http.Redirect(w, r, "http"+living.WebSocketURL[len("ws"):], http.StatusTemporaryRedirect)
+		}
+	}))
+	defer next.Close()
+	reply.SpareEdges = []remote.Edge{{WebSocketURL: silent.URL}, {WebSocketURL: next.URL}}
+
+	conn, err := remote.Connect(t.Context(), remote.Config{URL: c.URL, Game: arena.Game, Transport: remote.WebSocket}, reply)
+	require.NoError(t, err)
+	defer func() { _ = conn.Close() }()
+	play(t, conn, 3)
+	c.Kill(reply.EdgeAddr)
+	pollUntil(t, conn, func() bool { return conn.Edge().WebSocketURL == next.URL })
+	play(t, conn, 3)
 }
 
 func TestAnEdgesRefusalIsTheConnectionsError(t *testing.T) {

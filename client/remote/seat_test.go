@@ -65,6 +65,23 @@ func TestResumeKeepsTheSeatAndCloseFreesIt(t *testing.T) {
 	assert.ErrorContains(t, err, "the player has no seat")
 }
 
+func TestClosingAReplacedConnectionSparesTheNewer(t *testing.T) {
+	for name, loss := range map[string]float64{"the news is unread": 0, "the news was lost": 1} {
+		t.Run(name, func(t *testing.T) {
+			c := start(t)
+			old := dial(t, c, remote.Config{})
+			play(t, old, 3)
+			remote.SetLoss(old, loss)
+			newer := dial(t, c, remote.Config{})
+			play(t, newer, 3)
+			since := time.Now()
+			pollUntil(t, newer, func() bool { return time.Since(since).Seconds() >= loss })
+			require.NoError(t, old.Close())
+			play(t, newer, 10)
+		})
+	}
+}
+
 func TestPingsLeaveOutARegionThatDoesNotAnswer(t *testing.T) {
 	c := start(t)
 	pings, err := remote.Gateway{URL: c.URL}.Pings(t.Context())

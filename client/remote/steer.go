@@ -9,7 +9,7 @@ import (
 const (
 	// fallbackDelay is how long UDP has to answer before WebSocket is tried.
 	fallbackDelay = 1500 * time.Millisecond
-	// A route has openTime to open, and no attempt starts within attemptPeriod of the last.
+	// An attempt lasts up to openTime, and none starts within attemptPeriod of the last.
 	openTime      = 3 * time.Second
 	attemptPeriod = 250 * time.Millisecond
 )
@@ -17,7 +17,6 @@ const (
 // steering replaces a route whose edge has died, or on which UDP is blocked. The game's connection goes on.
 type steering struct {
 	edges                []Edge
-	tried                int // the index of the edge last tried
 	fallbackAt, earliest time.Duration
 
 	cancel context.CancelFunc
@@ -35,19 +34,12 @@ func (c *Conn) connect(ctx context.Context) (failures error) {
 	s := &c.steering
 	s.edges = append([]Edge{c.Reply.Edge}, c.Reply.SpareEdges...)
 	for _, transport := range transports {
-		for i, edge := range s.edges {
-			limited, cancel := ctx, func() {}
-			if i < len(s.edges)-1 {
-				limited, cancel = context.WithTimeout(ctx, openTime)
-			}
-			opened, err := c.config.open(limited, transport, edge)
-			cancel()
-			if err == nil {
-				c.route, s.tried = opened, i
-				return nil
-			}
-			failures = errors.Join(failures, err)
+		opened, err := c.config.openAny(ctx, transport, s.edges, 0)
+		if err == nil {
+			c.route = opened
+			return nil
 		}
+		failures = errors.Join(failures, err)
 	}
 	return failures
 }
@@ -76,16 +68,16 @@ func (c *Conn) steer(now time.Duration) {
 	}
 }
 
-// attempt starts to open a route to the next edge, which after the last is the first.
+// attempt starts to open a route to the edges that follow the one in use.
 func (c *Conn) attempt(now time.Duration, transport Transport) {
 	s := &c.steering
-	s.tried, s.earliest = (s.tried+1)%len(s.edges), now+attemptPeriod
+	s.earliest = now + attemptPeriod
 	ctx, cancel := context.WithTimeout(context.Background(), openTime)
-	edge, result := s.edges[s.tried], make(chan *route, 1)
+	next, result := c.route.index+1, make(chan *route, 1)
 	s.cancel, s.opened = cancel, result
 	go func() {
 		defer close(result)
-		opened, _ := c.config.open(ctx, transport, edge)
+		opened, _ := c.config.openAny(ctx, transport, s.edges, next)
 		result <- opened
 	}()
 }

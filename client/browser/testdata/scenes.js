@@ -45,6 +45,35 @@ Reflect.set(
         return [...seen, game.error?.message];
       },
 
+      /** Returns the state of a connection after the one that it replaced, which never heard of that, has closed. */
+      async closeUnawares() {
+        const old = await join({ playerId: "dan" });
+        old.setLink({ loss: 1 });
+        const newer = await join({ playerId: "dan" });
+        const pause = () => new Promise((resolve) => setTimeout(resolve, 600));
+        await pause();
+        old.close();
+        await pause();
+        return [newer.state];
+      },
+
+      /** Says, for each setting, whether Go read the clock as it started. */
+      async timeDevice() {
+        const seen = [];
+        for (const skipDevice of [false, true]) {
+          const now = performance.now.bind(performance);
+          let timed = false;
+          performance.now = () => {
+            timed ||= Reflect.has(globalThis, "tickwireHost") && /valueCall/.test(new Error().stack ?? "");
+            return now();
+          };
+          (await join({ playerId: `eve-${skipDevice}`, skipDevice })).close();
+          performance.now = now;
+          seen.push(timed ? "timed" : "not timed");
+        }
+        return seen;
+      },
+
       async fallBack() {
         // As where UDP is blocked: the session neither opens nor fails.
         const never = new Promise(() => {});

@@ -20,6 +20,8 @@ async function compile(onProgress) {
 /** One instance of the Go client. */
 export class Engine {
   game = "";
+  /** Go reads this as it starts. */
+  skipDevice = false;
   /**
    * The datagram for the next "receive", or the routing ticket for the next "connect".
    * @type {Uint8Array}

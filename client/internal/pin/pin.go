@@ -16,6 +16,8 @@ const (
 	// MaxStall is the most that a pause of the client's own counts as
 	// silence, since what arrived meanwhile may have yet to be handed in.
 	MaxStall = 250 * time.Millisecond
+	// maxQuiet is several of the gaps between a server's snapshots.
+	maxQuiet = 500 * time.Millisecond
 )
 
 // Pin is a connection's way to its server. Without a routing ticket there is no
@@ -26,7 +28,8 @@ type Pin struct {
 	hop    *hop.Client
 
 	updated, silence time.Duration
-	unanswered       int // moves since an edge was last heard
+	heard            time.Duration // when the last game packet came
+	unanswered       int           // moves since an edge was last heard
 }
 
 // New returns a pin whose datagrams go to write, which must not keep them.
@@ -49,15 +52,21 @@ func (p *Pin) Send(now time.Duration, packet []byte) {
 
 // Receive returns the game packet in a datagram, if it has a new one.
 func (p *Pin) Receive(now time.Duration, datagram []byte) (packet []byte, ok bool) {
-	if p.hop == nil {
-		return datagram, true
+	packet, ok = datagram, true
+	if p.hop != nil {
+		packet, ok = p.hop.Receive(now, datagram, p.write)
+		if p.hop.Silence(now) == 0 {
+			p.unanswered = 0
+		}
 	}
-	packet, ok = p.hop.Receive(now, datagram, p.write)
-	if p.hop.Silence(now) == 0 {
-		p.unanswered = 0
+	if ok {
+		p.heard = now
 	}
 	return packet, ok
 }
+
+// Stale reports whether the server has stopped sending, as it does to a connection that a newer one has replaced.
+func (p *Pin) Stale(now time.Duration) bool { return p.heard != 0 && now-p.heard >= maxQuiet }
 
 // Update sends what is due. Call it every frame, after the datagrams that were waiting.
 func (p *Pin) Update(now time.Duration) {
