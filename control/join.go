@@ -43,6 +43,8 @@ type Placement struct {
 	Party string
 	// Preferred, if not empty, is the best region for the player, which was full or dead.
 	Preferred string
+	// Again says that the player had this seat already.
+	Again bool
 	// Ticket is nil if the player never had to wait.
 	Ticket *Ticket
 }

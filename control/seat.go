@@ -29,7 +29,7 @@ func (p *Placer) held(ctx context.Context, h *hold, wanted bool) (*Placement, er
 	case !wanted:
 		return nil, refuse(ErrConflict, "the player has a seat in session %s of %q; leave that first", session.ID, session.Experience)
 	}
-	placement := &Placement{Session: &session, Until: until, Party: h.Party, Ticket: h.Ticket}
+	placement := &Placement{Session: &session, Until: until, Party: h.Party, Again: true, Ticket: h.Ticket}
 	if h.Ticket != nil {
 		placement.Preferred = h.Ticket.Preferred
 	}

@@ -24,7 +24,9 @@ var statuses = map[int]error{http.StatusConflict: control.ErrNoCapacity, http.St
 func Guard(credential string, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+credential)) != 1 {
-			http.Error(w, "this is an internal listener, and the credential is missing or wrong", http.StatusUnauthorized)
+			w.Header().Set("Content-Type", "application/json")
+			w.WriteHeader(http.StatusUnauthorized)
+			_, _ = io.WriteString(w, `{"error":"this is an internal listener, and the credential is missing or wrong"}`+"\n")
 			return
 		}
 		next.ServeHTTP(w, r)

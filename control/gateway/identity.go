@@ -23,6 +23,8 @@ type caller struct {
 	guest  bool
 	skill  float64
 	claims map[string]string
+	// joined is when it asked for its seat, in Unix microseconds, or 0 if that is now.
+	joined int64
 }
 
 // identify finds who a request is from, given the id that its body names.

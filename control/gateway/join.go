@@ -28,6 +28,9 @@ func (g *Gateway) join(w http.ResponseWriter, r *http.Request) error {
 	ctx, cancel := context.WithTimeout(r.Context(), placeTime)
 	defer cancel()
 	placement, err := g.config.Placer.Join(ctx, join)
+	if err == nil && placement.Again {
+		err = g.supersede(ctx, &who)
+	}
 	if err == nil {
 		err = g.answer(w, r, who, placement, join.Player.RTTs)
 	}

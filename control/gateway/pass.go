@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
@@ -27,6 +28,7 @@ type pass struct {
 	Of      string            `json:"o"` // the ticket or the session
 	Claims  map[string]string `json:"c,omitempty"`
 	Expires int64             `json:"e,omitempty"`
+	Joined  int64             `json:"j,omitempty"`
 }
 
 func (g *Gateway) mac(kind string, body []byte) []byte {
@@ -40,7 +42,7 @@ func (g *Gateway) sign(kind string, who caller, of string) string {
 	p := pass{Player: who.id, Of: of, Claims: who.claims}
 	// A ticket lapses in the registry, and its id must be the same in every reply.
 	if kind == resumePass {
-		p.Expires = time.Now().Add(resumeTime).Unix()
+		p.Expires, p.Joined = time.Now().Add(resumeTime).Unix(), cmp.Or(who.joined, time.Now().UnixMicro())
 	}
 	body := []byte(control.Encode(p))
 	return base64.RawURLEncoding.EncodeToString(append(g.mac(kind, body), body...))
@@ -52,5 +54,5 @@ func (g *Gateway) open(kind, text string) (who caller, of string, ok bool) {
 	raw, err := base64.RawURLEncoding.DecodeString(text)
 	ok = err == nil && len(raw) > macBytes && hmac.Equal(raw[:macBytes], g.mac(kind, raw[macBytes:])) &&
 		control.Decode(string(raw[macBytes:]), &p) && (kind == ticketPass || time.Now().Unix() < p.Expires)
-	return caller{id: p.Player, claims: p.Claims}, p.Of, ok
+	return caller{id: p.Player, claims: p.Claims, joined: p.Joined}, p.Of, ok
 }

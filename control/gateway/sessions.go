@@ -4,10 +4,17 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"strconv"
+	"time"
 
 	"github.com/tickwire/tickwire/client/remote"
 	"github.com/tickwire/tickwire/control"
 )
+
+// supersededTime is far longer than a replaced client goes on without noticing.
+const supersededTime = 10 * time.Minute
+
+var errNoRegistry = &refusal{http.StatusServiceUnavailable, "the registry did not answer; try again"}
 
 func sessionID(r *http.Request) (string, error) {
 	if err := control.CheckName("the session's id", r.PathValue("id")); err != nil {
@@ -54,7 +61,27 @@ func (g *Gateway) seatOf(w http.ResponseWriter, r *http.Request) (who caller, id
 	if err != nil {
 		return who, id, err
 	}
-	return who, id, g.limitPlayer(who)
+	if err = g.limitPlayer(who); err != nil || request.ResumeToken == "" {
+		return who, id, err
+	}
+	latest, err := g.config.Registry.Get(r.Context(), rejoinedKey(who.id))
+	if at, _ := strconv.ParseInt(latest, 10, 64); at > who.joined {
+		err = &refusal{http.StatusConflict, "a newer join has taken this seat"}
+	} else if err != nil {
+		err = errNoRegistry
+	}
+	return who, id, err
+}
+
+func rejoinedKey(player string) string { return "rejoined:" + player }
+
+// supersede voids a player's earlier resume tokens, or a client that has been replaced could end its successor, or take the seat back.
+func (g *Gateway) supersede(ctx context.Context, who *caller) error {
+	who.joined = time.Now().UnixMicro()
+	if g.config.Registry.Renew(ctx, map[string]string{rejoinedKey(who.id): strconv.FormatInt(who.joined, 10)}, supersededTime) != nil {
+		return errNoRegistry
+	}
+	return nil
 }
 
 func (g *Gateway) leave(w http.ResponseWriter, r *http.Request) error {

@@ -131,3 +131,21 @@ func TestSecretsAreKeptAndNeverMixed(t *testing.T) {
 	require.NoError(t, os.Rename(filepath.Join(dir, server.EdgeSecret), filepath.Join(other, server.EdgeSecret)))
 	assert.ErrorContains(t, server.WriteSecrets(other), "belongs to another cluster")
 }
+
+func TestAReplacedClientCannotDisturbTheNewOne(t *testing.T) {
+	s := start(t, arena.Game, server.Config{})
+	gateway := remote.Gateway{URL: s.URL()}
+	old, err := s.join("a")
+	require.NoError(t, err)
+	newer := s.seat("a")
+
+	assert.ErrorContains(t, gateway.Leave(t.Context(), old.SessionID, old.ResumeToken), "a newer join has taken this seat")
+	_, err = gateway.Resume(t.Context(), old.SessionID, old.ResumeToken)
+	assert.ErrorContains(t, err, "a newer join has taken this seat")
+	assert.EqualValues(t, 1, s.metric("tickwire_players"))
+
+	resumed, err := gateway.Resume(t.Context(), newer.SessionID, newer.Reply.ResumeToken)
+	require.NoError(t, err)
+	assert.NoError(t, gateway.Leave(t.Context(), resumed.SessionID, resumed.ResumeToken))
+	assert.Zero(t, s.metric("tickwire_players"))
+}

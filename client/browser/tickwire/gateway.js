@@ -118,7 +118,8 @@ export class Seat {
     try {
       return this.reply && (await this.#call("POST", ...this.#about(this.reply, "resume")));
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      // A conflict means that a newer join has the seat, which joining again would take back.
+      if (!(error instanceof Refusal) || error.status === 409) throw error;
       this.reply = undefined;
     }
   }
