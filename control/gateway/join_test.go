@@ -23,11 +23,13 @@ func TestASeatIsTakenOnOneGatewayAndLeftOnAnother(t *testing.T) {
 	assert.Equal(t, "eu/"+seat.SessionID, seat.ServerAddr)
 	assert.Equal(t, "192.0.2.1:7000", seat.EdgeAddr)
 	assert.Equal(t, "no-store", joined.header.Get("Cache-Control"))
-	assert.Equal(t, seat.SessionID, second.join("pair", first.as("ada")).seat().SessionID)
+	again := second.join("pair", first.as("ada")).seat()
+	assert.Equal(t, seat.SessionID, again.SessionID)
 	assert.Equal(t, seat.SessionID, second.join("pair", first.as("bob")).seat().SessionID, "a repeated join leaks no seat")
 	second.join("arena", first.as("ada")).refused(409, "leave that first")
 
-	path, request := "POST /sessions/"+seat.SessionID, remote.SeatRequest{ResumeToken: seat.ResumeToken}
+	path, request := "POST /sessions/"+seat.SessionID, remote.SeatRequest{ResumeToken: again.ResumeToken}
+	first.call(path+"/leave", remote.SeatRequest{ResumeToken: seat.ResumeToken}).refused(409, "a newer join")
 	second.call(path+"/leave", request).is(204)
 	assert.Equal(t, []string{"ada"}, c.hosts["eu"].evictions())
 	first.call(path+"/resume", request).refused(404, "no seat")
