@@ -12,27 +12,30 @@ import (
 // Game is the immutable definition of a game. The server, its clients, bots
 // and tests all share one.
 type Game struct {
-	name                 string
-	options              []Option
-	rates                Rates
-	components           []ComponentInfo
-	ids                  typeIndex
-	layers               []Layer
-	input                *ComponentInfo
-	events, clientEvents []EventInfo
-	readSettings         func(text string) (any, error)
-	cluster              cluster
-	resources            []resource
-	assets               map[reflect.Type]any
-	sharedAssets         []any
-	systems              []System
-	onStart              []func(*World)
-	onJoin               []func(*World, *Seat)
-	onLeave              []func(*World, *Seat)
-	extensions           map[reflect.Type]any
-	finishers            []Option
-	schema               hash.Hash64
-	schemaHash           uint64
+	name                   string
+	options                []Option
+	rates                  Rates
+	components             []ComponentInfo
+	ids                    typeIndex
+	layers                 []Layer
+	input                  *ComponentInfo
+	events, clientEvents   []EventInfo
+	readSettings           func(text string) (any, error)
+	cluster                cluster
+	resources              []resource
+	assets                 map[reflect.Type]any
+	sharedAssets           []any
+	systems                []System
+	onStart                []func(*World)
+	onJoin                 []func(*World, *Seat)
+	onLeave                []func(*World, *Seat)
+	onDisconnect, onResume []func(*World, *Seat)
+	outside                map[string]func(*World, []byte) error
+	sections               []Section
+	extensions             map[reflect.Type]any
+	finishers              []Option
+	schema                 hash.Hash64
+	schemaHash             uint64
 }
 
 // Option is one declaration in [Define]. Other packages build their own from
@@ -48,6 +51,7 @@ func Define(name string, options ...Option) *Game {
 		rates:      Rates{Simulate: 60, Replicate: 20, Input: 30},
 		assets:     map[reflect.Type]any{},
 		extensions: map[reflect.Type]any{},
+		outside:    map[string]func(*World, []byte) error{},
 		schema:     fnv.New64a(),
 	}
 	err := Options(Component[Owner](ServerOnly), Component[Team](ServerOnly), Options(options...))(g)

@@ -50,9 +50,7 @@ func restore(game *Game, save []byte) (*World, error) {
 	l.seats(w)
 	l.resources(w)
 	l.tables(w, l.components(game))
-	if len(l.rest) > 0 {
-		l.fail(errMalformedSave)
-	}
+	l.sections(w)
 	return w, l.err
 }
 

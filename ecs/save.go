@@ -50,6 +50,7 @@ func (w *World) Save(buf []byte) []byte {
 		s.fields(c.Plan)
 	}
 	s.tables(w)
+	s.sections(w)
 	return binary.LittleEndian.AppendUint32(s, crc32.Checksum(s[len(buf):], castagnoli))
 }
 

@@ -44,7 +44,7 @@ type Seat struct {
 	player, party     string
 	claims            map[string]string
 	controls, follows Entity
-	kicked            bool
+	kicked, away      bool
 }
 
 // The errors of [World.Admit].
