@@ -49,15 +49,14 @@ func distances() {
 func nearSegment() {
 	kernel("nearSegment", "func(p *[3][64]float32, origin, direction *[3]float32, length, radiusSquared float32) uint64")
 	p, origin, direction := pointer("p"), point("origin"), point("direction")
-	start, length, limit := zero(), scalar("length"), scalar("radiusSquared")
 	Store(mask(func(i int) VecVirtual {
 		offset := relative(p, i, origin)
 		along := dot(offset, direction)
-		clamp(along, start, length)
+		clamp(along, zero(), scalar("length")) // loaded each time, or the sixteen registers run out
 		for axis, v := range offset {
 			VSUBPS(apply(VMULPS, along, direction[axis]), v, v)
 		}
-		return atMost(lengthSquared(offset), limit)
+		return atMost(lengthSquared(offset), scalar("radiusSquared"))
 	}), ReturnIndex(0))
 	finish()
 }
