@@ -139,3 +139,16 @@ func (s *Store) vacate(t *Table, row int) {
 	}
 	t.Entities = t.Entities[:last]
 }
+
+// Bytes returns the memory that the store holds.
+func (s *Store) Bytes() int {
+	total := cap(s.slots)*int(unsafe.Sizeof(slot{})) + cap(s.pages)*(int(unsafe.Sizeof(page{}))+8*len(s.sizes))
+	for _, t := range s.tables {
+		row := int(unsafe.Sizeof(wire.Entity(0)))
+		for _, id := range t.sized {
+			row += s.sizes[id]
+		}
+		total += int(unsafe.Sizeof(*t)) + len(t.columns)*int(unsafe.Sizeof(column{})) + cap(t.Entities)*row
+	}
+	return total
+}
