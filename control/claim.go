@@ -84,3 +84,8 @@ func (p *Placer) release(ctx context.Context, h *hold, to claim) {
 		_, _ = p.move(context.WithoutCancel(ctx), h, to) // otherwise it lapses
 	}
 }
+
+// elsewhere reports whether the player sits in another session than this one, or waits for one.
+func (c claim) elsewhere(session string) bool {
+	return c.Seat != nil && c.Seat.ID != session || c.Seat == nil && c.Ticket != nil
+}

@@ -2,6 +2,7 @@ package control
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/tickwire/tickwire/control/registry"
@@ -23,10 +24,15 @@ func (p *Placer) held(ctx context.Context, h *hold, wanted bool) (*Placement, er
 		}
 		request.Until = until
 	}
-	switch record, err := p.registry.Reserve(ctx, p.now(), request); {
-	case err != nil || record == "":
-		return nil, p.check(ctx, err)
-	case !wanted:
+	var reserved Placement
+	err := p.restoring(ctx, session)
+	if err == nil {
+		reserved, err = p.reserve(ctx, request)
+	}
+	if spokenFor := reserved.Session != nil || !wanted && errors.Is(err, errRestoring); !spokenFor {
+		return nil, err
+	}
+	if !wanted {
 		return nil, refuse(ErrConflict, "the player has a seat in session %s of %q; leave that first", session.ID, session.Experience)
 	}
 	placement := &Placement{Session: &session, Until: until, Party: h.Party, Again: true, Ticket: h.Ticket}
@@ -54,20 +60,8 @@ func (p *Placer) seat(ctx context.Context, holds []*hold, placement Placement) (
 	return err
 }
 
-// Rejoin extends a player's hold on its seat in a session, for a new connection.
-func (p *Placer) Rejoin(ctx context.Context, player, session string) (Placement, error) {
-	h, err := p.read(ctx, player)
-	var standing *Placement
-	if err == nil && h.Seat != nil && h.Seat.ID == session {
-		standing, err = p.held(ctx, h, true)
-	}
-	if err == nil && standing == nil {
-		err = p.missing(ctx, "the player has no seat in session %q", session)
-	}
-	return *orZero(standing), err
-}
-
 // Leave frees a player's seat in a session, once evict has had its server let the player go.
+// A session that is being restored lets the player go when it is back.
 func (p *Placer) Leave(ctx context.Context, player, session string, evict func(*Route) error) error {
 	route, err := p.Find(ctx, session)
 	if err != nil {
@@ -78,8 +72,11 @@ func (p *Placer) Leave(ctx context.Context, player, session string, evict func(*
 	if err != nil {
 		return err
 	}
-	if err := evict(route); err != nil {
+	if route.Serving(p.now()) && evict(route) != nil {
 		return refuse(ErrUnavailable, "the session's server did not answer; try again")
+	}
+	if err := p.registry.Renew(ctx, map[string]string{departedKey(session, player): Encode(p.now())}, departedTime); err != nil {
+		return p.check(ctx, err)
 	}
 	if err := p.registry.Vacate(ctx, route.Pool(), session, player); err != nil {
 		return p.check(ctx, err)
@@ -90,7 +87,7 @@ func (p *Placer) Leave(ctx context.Context, player, session string, evict func(*
 	return err
 }
 
-// Find returns the route of a live session.
+// Find returns the route of a session that is live or being restored.
 func (p *Placer) Find(ctx context.Context, session string) (*Route, error) {
 	route, err := Find(ctx, p.registry, session)
 	if err == nil && route == nil {

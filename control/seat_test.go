@@ -114,13 +114,13 @@ func TestRejoinIsOnlyForAPlayerWithASeat(t *testing.T) {
 		w.server("eu", 1)
 		s := w.play("a", w.seat("a")).Session
 		w.pass(5 * time.Minute)
-		again, err := w.Rejoin(w.ctx, "a", s.ID)
+		again, err := w.Rejoin(w.ctx, "a", s.ID, time.Time{})
 		require.NoError(t, err)
 		assert.Equal(t, s, again.Session)
 		assert.Equal(t, control.ReservationTime, time.Until(again.Until))
 		require.NoError(t, w.leave("a", s))
 		for _, player := range []string{"a", "stranger"} {
-			_, err = w.Rejoin(w.ctx, player, s.ID)
+			_, err = w.Rejoin(w.ctx, player, s.ID, time.Time{})
 			assert.ErrorIs(t, err, control.ErrNotFound)
 		}
 	})

@@ -12,6 +12,8 @@ import (
 const (
 	// ReservationTime is how long a placed player has to connect.
 	ReservationTime = 30 * time.Second
+	// ResumeTime is how long the seats of a session that has lost its server are held.
+	ResumeTime = 60 * time.Second
 	// HeartbeatPeriod is how often a game server reports.
 	HeartbeatPeriod = time.Second
 	// Lifetime is how long a report holds: three missed heartbeats, and some slack.
@@ -56,14 +58,6 @@ type Member struct {
 	Team   uint8  `json:"team,omitempty"`
 }
 
-// Route is how to reach a live session's process. Clients never see it.
-type Route struct {
-	Session
-	// Process is the base URL of its internal listener, and Paths the UDP addresses of its tunnel, the best first.
-	Process string   `json:"process"`
-	Paths   []string `json:"paths,omitempty"`
-}
-
 // Allocator starts sessions. When Allocate returns, the session is in the registry.
 type Allocator interface {
 	Allocate(ctx context.Context, spec Spec) error
@@ -89,15 +83,6 @@ func Encode(value any) string {
 // Decode reads what [Encode] wrote, and reports whether there was anything.
 func Decode(text string, value any) bool {
 	return text != "" && json.Unmarshal([]byte(text), value) == nil
-}
-
-// Find returns the route of a live session, or nil.
-func Find(ctx context.Context, r registry.Registry, session string) (*Route, error) {
-	text, err := r.Get(ctx, RouteKey(session))
-	if route := new(Route); err == nil && Decode(text, route) {
-		return route, nil
-	}
-	return nil, err
 }
 
 // Lease makes holder the only one with a name for a time, or extends that time, and reports whether it is.

@@ -133,7 +133,7 @@ func (p *Placer) Poll(ctx context.Context, player, ticket string) (Placement, er
 	case err != nil:
 		return Placement{}, err
 	case h.Seat != nil:
-		return p.Rejoin(ctx, player, h.Seat.ID)
+		return p.Rejoin(ctx, player, h.Seat.ID, time.Time{})
 	}
 	waiting, err := p.ticketHeld(ctx, h, true)
 	if err == nil && waiting == nil {

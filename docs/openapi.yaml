@@ -101,6 +101,10 @@ paths:
     post:
       operationId: resume
       summary: Get new tokens and edges for a seat that is still held
+      description: >-
+        While the session is being restored, the answer is held until it is back, or is a 503 after 2 s.
+        Ask again after a 429 or a 503. A 404 is final: the match has ended, or the player has left, been
+        kicked, lapsed or taken another seat.
       parameters: [{ $ref: "#/components/parameters/id" }]
       requestBody:
         content: { application/json: { schema: { $ref: "#/components/schemas/SeatRequest" } } }
@@ -270,6 +274,7 @@ components:
       properties:
         sessionId: { type: string }
         live: { type: boolean }
+        restoring: { type: boolean, description: "The session has lost its server, and is expected back." }
         serverAddr: { type: string }
 
     Beacon:

@@ -66,8 +66,10 @@ type SeatRequest struct {
 
 // SessionReply is the body of GET /sessions/{id}.
 type SessionReply struct {
-	SessionID  string `json:"sessionId"`
-	Live       bool   `json:"live"`
+	SessionID string `json:"sessionId"`
+	Live      bool   `json:"live"`
+	// Restoring says that the session has lost its server, and is expected back.
+	Restoring  bool   `json:"restoring,omitempty"`
 	ServerAddr string `json:"serverAddr,omitempty"`
 }
 

@@ -66,6 +66,9 @@ func (g *Gateway) ForEdges() http.Handler {
 		if err != nil {
 			return err
 		}
+		if len(route.Paths) == 0 && route.Restoring { // an edge would take no paths for no session
+			return &refusal{http.StatusServiceUnavailable, "the session is being restored"}
+		}
 		return writeJSON(w, http.StatusOK, RouteReply{route.Paths})
 	}))
 	return mux

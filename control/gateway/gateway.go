@@ -113,13 +113,13 @@ func (g *Gateway) Route(mux *http.ServeMux) {
 
 func (g *Gateway) publicRoutes() map[string]handler {
 	return map[string]handler{
-		"POST /join":                 g.join,
-		"GET /join/{ticket}":         g.poll,
-		"DELETE /join/{ticket}":      g.cancel,
-		"GET /sessions/{id}":         g.session,
-		"POST /sessions/{id}/leave":  g.leave,
-		"POST /sessions/{id}/resume": g.resume,
-		"GET /regions":               g.regions,
+		"POST /join":                g.join,
+		"GET /join/{ticket}":        g.poll,
+		"DELETE /join/{ticket}":     g.cancel,
+		"GET /sessions/{id}":        g.session,
+		"POST /sessions/{id}/leave": g.leave,
+		resumePattern:               g.resume,
+		"GET /regions":              g.regions,
 	}
 }
 
@@ -131,9 +131,10 @@ func (g *Gateway) public(next handler) handler {
 			w.Header().Set("Access-Control-Allow-Origin", origin)
 			w.Header().Set("Access-Control-Expose-Headers", "Retry-After")
 		}
-		// What runs on the gateway's own machine, a load test for one, is not limited by its address.
-		if !g.isLocal(r) && !g.addresses.allow(g.locator.network(r)) {
-			return &refusal{http.StatusTooManyRequests, "too many requests from this address"}
+		if r.Pattern != resumePattern { // which knows better whom to charge
+			if err := g.limitAddress(r); err != nil {
+				return err
+			}
 		}
 		return next(w, r)
 	}

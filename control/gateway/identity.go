@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/tickwire/tickwire/netio/web"
@@ -25,6 +26,9 @@ type caller struct {
 	claims map[string]string
 	// joined is when it asked for its seat, in Unix microseconds, or 0 if that is now.
 	joined int64
+	// vouched is when its resume token was signed, and party is the one in that token.
+	vouched time.Time
+	party   string
 }
 
 // identify finds who a request is from, given the id that its body names.

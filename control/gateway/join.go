@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"net/http"
@@ -99,6 +100,7 @@ func (g *Gateway) answer(w http.ResponseWriter, r *http.Request, who caller, pla
 
 func (g *Gateway) joinReply(r *http.Request, who caller, placement control.Placement, rtts control.RTTs) (reply remote.JoinReply, err error) {
 	s := placement.Session
+	who.party = cmp.Or(placement.Party, who.party)
 	reply = remote.JoinReply{
 		SessionID: s.ID, ServerAddr: s.Handle(), Region: s.Region, PreferredRegion: placement.Preferred,
 		ResumeToken: g.sign(resumePass, who, s.ID),
@@ -115,7 +117,7 @@ func (g *Gateway) joinReply(r *http.Request, who caller, placement control.Place
 	}
 	reply.JoinToken, err = transport.Mint(g.config.TokenKey, transport.Claims{
 		Session: s.ID, Player: who.id, Expires: time.Duration(placement.Until.UnixNano()),
-		Details: session.Details(ecs.Player{Party: placement.Party, Claims: who.claims}),
+		Details: session.Details(ecs.Player{Party: who.party, Claims: who.claims}),
 	}, rand.Reader)
 	return reply, err
 }

@@ -43,6 +43,14 @@ func (l *limiter) allow(caller string) bool {
 	return bucket.Allow()
 }
 
+// limitAddress refuses an address that asks too often. What runs on the gateway's own machine, a load test for one, is exempt.
+func (g *Gateway) limitAddress(r *http.Request) error {
+	if !g.isLocal(r) && !g.addresses.allow(g.locator.network(r)) {
+		return &refusal{http.StatusTooManyRequests, "too many requests from this address"}
+	}
+	return nil
+}
+
 // limitPlayer refuses a player who asks too often.
 func (g *Gateway) limitPlayer(who caller) error {
 	if !g.players.allow(who.id) {

@@ -24,11 +24,12 @@ const (
 // pass is a ticket's id or a resume token. It is signed, so any gateway can take
 // it with no state; its holder can act for its player on that ticket or seat alone.
 type pass struct {
-	Player  string            `json:"p"`
-	Of      string            `json:"o"` // the ticket or the session
-	Claims  map[string]string `json:"c,omitempty"`
-	Expires int64             `json:"e,omitempty"`
-	Joined  int64             `json:"j,omitempty"`
+	Player string            `json:"p"`
+	Of     string            `json:"o"` // the ticket or the session
+	Claims map[string]string `json:"c,omitempty"`
+	Signed int64             `json:"s,omitempty"` // in Unix microseconds, as Joined is
+	Joined int64             `json:"j,omitempty"`
+	Party  string            `json:"g,omitempty"`
 }
 
 func (g *Gateway) mac(kind string, body []byte) []byte {
@@ -42,7 +43,8 @@ func (g *Gateway) sign(kind string, who caller, of string) string {
 	p := pass{Player: who.id, Of: of, Claims: who.claims}
 	// A ticket lapses in the registry, and its id must be the same in every reply.
 	if kind == resumePass {
-		p.Expires, p.Joined = time.Now().Add(resumeTime).Unix(), cmp.Or(who.joined, time.Now().UnixMicro())
+		now := time.Now().UnixMicro()
+		p.Signed, p.Joined, p.Party = now, cmp.Or(who.joined, now), who.party
 	}
 	body := []byte(control.Encode(p))
 	return base64.RawURLEncoding.EncodeToString(append(g.mac(kind, body), body...))
@@ -53,6 +55,6 @@ func (g *Gateway) open(kind, text string) (who caller, of string, ok bool) {
 	var p pass
 	raw, err := base64.RawURLEncoding.DecodeString(text)
 	ok = err == nil && len(raw) > macBytes && hmac.Equal(raw[:macBytes], g.mac(kind, raw[macBytes:])) &&
-		control.Decode(string(raw[macBytes:]), &p) && (kind == ticketPass || time.Now().Unix() < p.Expires)
-	return caller{id: p.Player, claims: p.Claims, joined: p.Joined}, p.Of, ok
+		control.Decode(string(raw[macBytes:]), &p) && (kind == ticketPass || time.Since(time.UnixMicro(p.Signed)) < resumeTime)
+	return caller{id: p.Player, claims: p.Claims, joined: p.Joined, vouched: time.UnixMicro(p.Signed), party: p.Party}, p.Of, ok
 }

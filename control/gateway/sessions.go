@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -11,8 +12,11 @@ import (
 	"github.com/tickwire/tickwire/control"
 )
 
-// supersededTime is far longer than a replaced client goes on without noticing.
-const supersededTime = 10 * time.Minute
+const (
+	resumePattern = "POST /sessions/{id}/resume"
+	// supersededTime is far longer than a replaced client goes on without noticing.
+	supersededTime = 10 * time.Minute
+)
 
 var errNoRegistry = &refusal{http.StatusServiceUnavailable, "the registry did not answer; try again"}
 
@@ -31,7 +35,7 @@ func (g *Gateway) session(w http.ResponseWriter, r *http.Request) error {
 	route, err := g.config.Placer.Find(r.Context(), id)
 	switch {
 	case err == nil:
-		return writeJSON(w, http.StatusOK, remote.SessionReply{SessionID: id, Live: true, ServerAddr: route.Handle()})
+		return writeJSON(w, http.StatusOK, remote.SessionReply{SessionID: id, Live: true, Restoring: !route.Serving(time.Now()), ServerAddr: route.Handle()})
 	case !errors.Is(err, control.ErrNotFound):
 		return err
 	}
@@ -42,15 +46,15 @@ func (g *Gateway) session(w http.ResponseWriter, r *http.Request) error {
 	return writeJSON(w, http.StatusOK, remote.SessionReply{SessionID: id})
 }
 
-// seatOf finds whose seat, in which session, a request is about.
-func (g *Gateway) seatOf(w http.ResponseWriter, r *http.Request) (who caller, id string, err error) {
-	var request remote.SeatRequest
+func readSeatRequest(w http.ResponseWriter, r *http.Request) (request remote.SeatRequest, id string, err error) {
 	if id, err = sessionID(r); err == nil {
 		err = readJSON(w, r, &request, maxJoinBytes)
 	}
-	if err != nil {
-		return who, id, err
-	}
+	return request, id, err
+}
+
+// seatOf finds whose seat in a session a request is about.
+func (g *Gateway) seatOf(r *http.Request, request remote.SeatRequest, id string) (who caller, err error) {
 	if request.ResumeToken == "" {
 		who, err = g.identify(r, request.PlayerID)
 	} else if holder, of, ok := g.open(resumePass, request.ResumeToken); ok && of == id {
@@ -59,10 +63,10 @@ func (g *Gateway) seatOf(w http.ResponseWriter, r *http.Request) (who caller, id
 		err = &refusal{http.StatusForbidden, "the resume token is not one for this session"}
 	}
 	if err != nil {
-		return who, id, err
+		return who, err
 	}
 	if err = g.limitPlayer(who); err != nil || request.ResumeToken == "" {
-		return who, id, err
+		return who, err
 	}
 	latest, err := g.config.Registry.Get(r.Context(), rejoinedKey(who.id))
 	if at, _ := strconv.ParseInt(latest, 10, 64); at > who.joined {
@@ -70,7 +74,7 @@ func (g *Gateway) seatOf(w http.ResponseWriter, r *http.Request) (who caller, id
 	} else if err != nil {
 		err = errNoRegistry
 	}
-	return who, id, err
+	return who, err
 }
 
 func rejoinedKey(player string) string { return "rejoined:" + player }
@@ -85,7 +89,11 @@ func (g *Gateway) supersede(ctx context.Context, who *caller) error {
 }
 
 func (g *Gateway) leave(w http.ResponseWriter, r *http.Request) error {
-	who, id, err := g.seatOf(w, r)
+	request, id, err := readSeatRequest(w, r)
+	if err != nil {
+		return err
+	}
+	who, err := g.seatOf(r, request, id)
 	if err != nil {
 		return err
 	}
@@ -102,11 +110,19 @@ func (g *Gateway) leave(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (g *Gateway) resume(w http.ResponseWriter, r *http.Request) error {
-	who, id, err := g.seatOf(w, r)
+	request, id, err := readSeatRequest(w, r)
+	// All of a server's players come back at once, and many may share an address. So a signed token counts only against its player.
+	if _, _, signed := g.open(resumePass, request.ResumeToken); !signed || err != nil || r.Header.Get("Authorization") != "" {
+		err = cmp.Or(g.limitAddress(r), err)
+	}
 	if err != nil {
 		return err
 	}
-	placement, err := g.config.Placer.Rejoin(r.Context(), who.id, id)
+	who, err := g.seatOf(r, request, id)
+	if err != nil {
+		return err
+	}
+	placement, err := g.config.Placer.Rejoin(r.Context(), who.id, id, who.vouched)
 	if err != nil {
 		return err
 	}
