@@ -58,7 +58,7 @@ func TestRedisComingBackEmptyGivesNobodyASecondSeat(t *testing.T) {
 			for deadline, turn := time.Now().Add(20*time.Second), 0; len(seats) > 0; turn++ {
 				require.True(t, time.Now().Before(deadline), "joins do not work again")
 				for player, seat := range seats {
-					if _, err := w.Rejoin(w.ctx, player, seat.ID); err != nil {
+					if _, err := w.Rejoin(w.ctx, player, seat.ID, time.Time{}); err != nil {
 						require.ErrorIs(t, err, control.ErrUnavailable)
 					}
 					if placement, err := placers[turn%2].Join(w.ctx, request(player)); err != nil {

@@ -15,6 +15,8 @@ const (
 	flowTimeout         = 10 * time.Second
 	// flowKeepAlive lets a client tell a quiet edge from a dead one within 0.7 s, on a lossy link too.
 	flowKeepAlive = 120 * time.Millisecond
+	// flowPatience is how long a new flow to a silent session waits for a look-up, before it takes the cached route.
+	flowPatience = 250 * time.Millisecond
 )
 
 // flow is one client's traffic through the relay.
@@ -27,8 +29,8 @@ type flow struct {
 	limit *rate.Limiter
 	write func(datagram []byte)
 
-	heard, spoke time.Duration
-	lane         lane.Lane
+	opened, heard, spoke time.Duration
+	lane                 lane.Lane
 }
 
 // admit opens a flow for a proven address, unless the relay is full.
@@ -45,7 +47,7 @@ func (r *router) admit(now time.Duration, from netip.AddrPort, tag uint32, handl
 		rt = &route{handle: string(handle)}
 		r.routes[rt.handle] = rt
 	}
-	f := &flow{id: r.freeFlowID(), addr: from, route: rt, limit: rate.NewLimiter(flowRate, flowBurst), heard: now}
+	f := &flow{id: r.freeFlowID(), addr: from, route: rt, limit: rate.NewLimiter(flowRate, flowBurst), opened: now, heard: now}
 	f.lane.Tag = tag
 	f.write = func(datagram []byte) {
 		if lane.Kind(datagram[0]) == lane.Resent {
@@ -57,7 +59,8 @@ func (r *router) admit(now time.Duration, from netip.AddrPort, tag uint32, handl
 	r.flowsFrom[source]++
 	rt.flows++
 	r.stats.Admitted++
-	r.resolveIfSilent(now, rt)
+	rt.doubted = true // the client may be coming back to a session that has been restored elsewhere
+	r.resolveIfDue(now, rt)
 	r.report(now, f)
 }
 
@@ -74,10 +77,12 @@ func (r *router) dismiss(now time.Duration, f *flow) {
 }
 
 // standing returns what a client is to be told of its flow.
-func (f *flow) standing() lane.Kind {
+func (f *flow) standing(now time.Duration) lane.Kind {
 	switch rt := f.route; {
 	case f.ready:
 		return lane.Ready
+	case (rt.asking || rt.doubted) && now-rt.heard > muteAfter && now-f.opened < flowPatience:
+		return lane.Waiting
 	case rt.missing && !rt.asking && !rt.trunk.up():
 		return lane.Refusal
 	case rt.trunk.up():
@@ -88,7 +93,7 @@ func (f *flow) standing() lane.Kind {
 }
 
 func (r *router) report(now time.Duration, f *flow) {
-	standing := f.standing()
+	standing := f.standing(now)
 	if standing == lane.Refusal {
 		r.refuse(f.addr, f.lane.Tag, lane.NoSession)
 		r.dismiss(now, f)
@@ -102,7 +107,7 @@ func (r *router) sweepFlow(now time.Duration, f *flow) {
 	switch {
 	case now-f.heard > flowTimeout:
 		r.dismiss(now, f)
-	case now-f.spoke >= flowKeepAlive, !f.ready && f.standing() != lane.Waiting:
+	case now-f.spoke >= flowKeepAlive, !f.ready && f.standing(now) != lane.Waiting:
 		r.report(now, f)
 	}
 }
@@ -138,13 +143,13 @@ func (r *router) carryUp(now time.Duration, f *flow, kind lane.Kind, body []byte
 
 func (r *router) carryDown(now time.Duration, over *trunk, flowID uint32, packet []byte) {
 	f := r.flowsByID[flowID]
-	if f == nil || f.route.trunk != over || len(packet) == 0 {
+	if f == nil || !f.route.trunk.meets(over) || len(packet) == 0 {
 		r.stats.DroppedNoRoute++
 		return
 	}
 	// A server answers handshakes for sessions that it no longer has, so only sealed packets count.
 	if packet[0]&0x80 != 0 {
-		f.route.quietUntil = now + routeSilence
+		f.route.heard = now
 	}
 	r.stats.PacketsDown++
 	f.spoke = now

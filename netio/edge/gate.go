@@ -26,8 +26,9 @@ type Gate struct {
 	cookies        *cookies
 
 	inlets    map[inletKey]*inlet
-	chosen    map[trunkID]*inlet // where each relay wants its packets
+	chosen    map[relayID]*inlet // where each relay wants its packets
 	probed    []*inlet
+	notices   []notice
 	nextSweep time.Duration
 	scratch   [lane.MaxDatagram]byte
 }
@@ -42,7 +43,7 @@ type inletKey struct {
 type inlet struct {
 	*tunnel
 	from   netip.AddrPort
-	trunk  trunkID
+	relay  relayID
 	heard  time.Duration
 	choice uint32
 
@@ -58,7 +59,7 @@ func NewGate(secret Secret, socket Sender) *Gate {
 	}
 	return &Gate{
 		socket: socket, openings: newSigner(secret, forOpenings), keys: newSigner(secret, forTunnels), cookies: newCookies(),
-		inlets: map[inletKey]*inlet{}, chosen: map[trunkID]*inlet{},
+		inlets: map[inletKey]*inlet{}, chosen: map[relayID]*inlet{},
 	}
 }
 
@@ -84,7 +85,7 @@ func (g *Gate) Receive(now time.Duration, from netip.AddrPort, datagram []byte, 
 		in.heard = max(in.heard, now)
 		switch {
 		case f.kind == kindPacket:
-			deliver(flowAddr(in.trunk, f.subject), f.body)
+			deliver(flowAddr(in.relay, f.subject), f.body)
 		case f.kind == kindProbe && len(f.body) == 4:
 			g.takeProbe(now, in, f.subject, le.Uint32(f.body))
 		}
@@ -101,15 +102,15 @@ func (g *Gate) open(now time.Duration, key inletKey, opening []byte) {
 		answer := append(append(g.scratch[:0], kindCookie), subject...)
 		g.socket.Send(key.from, g.openings.sign(append(answer, g.cookies.issue(now, key.from, subject)...)))
 	} else if len(g.inlets) < maxGateTunnels {
-		g.inlets[key] = &inlet{tunnel: newTunnel(g.keys, opening, gateSide), from: key.from, trunk: trunkID(opening[trunkAt:]), heard: now}
+		g.inlets[key] = &inlet{tunnel: newTunnel(g.keys, opening, gateSide), from: key.from, relay: relayID(opening[relayAt:]), heard: now}
 	}
 }
 
 // takeProbe follows the relay's choice of path. Choices are numbered, so a
 // straggler on the slow path cannot undo a later one.
 func (g *Gate) takeProbe(now time.Duration, in *inlet, number, choice uint32) {
-	if current := g.chosen[in.trunk]; current == nil || choice > current.choice {
-		in.choice, g.chosen[in.trunk] = choice, in
+	if current := g.chosen[in.relay]; current == nil || choice != 0 && (current.choice == 0 || int32(choice-current.choice) > 0) {
+		in.choice, g.chosen[in.relay] = choice, in
 	}
 	if !in.owesEcho {
 		g.probed = append(g.probed, in)
@@ -123,16 +124,17 @@ func (g *Gate) Buffer() []byte { return g.socket.Buffer() }
 // Send wraps a packet for a flow's address, and passes any other datagram
 // through. A packet of over 1,126 bytes, or for an edge that is gone, is dropped.
 func (g *Gate) Send(to netip.AddrPort, datagram []byte) {
-	trunk, flow, ok := flowAt(to)
+	relay, flow, ok := flowAt(to)
 	if !ok {
 		g.socket.Send(to, datagram)
-	} else if in := g.chosen[trunk]; in != nil && len(datagram) <= lane.MaxPacket {
+	} else if in := g.chosen[relay]; in != nil && len(datagram) <= lane.MaxPacket {
 		g.socket.Send(in.from, in.seal(g.scratch[:0], frame{kindPacket, flow, datagram}))
 	}
 }
 
-// Update answers probes and forgets silent tunnels. Call it each tick.
+// Update answers probes, repeats notices and forgets silent tunnels. Call it each tick.
 func (g *Gate) Update(now time.Duration) {
+	g.notify(now)
 	for _, in := range g.probed {
 		// The echo says how long it waited for the tick, which is no fault of the path.
 		var held [4]byte
@@ -148,25 +150,25 @@ func (g *Gate) Update(now time.Duration) {
 	for key, in := range g.inlets {
 		if now-in.heard > tunnelTimeout {
 			delete(g.inlets, key)
-			if g.chosen[in.trunk] == in {
-				delete(g.chosen, in.trunk)
+			if g.chosen[in.relay] == in {
+				delete(g.chosen, in.relay)
 			}
 		}
 	}
 }
 
 // A flow's address is multicast, which no datagram comes from, and has a port,
-// which those of web connections lack. It stays the same on either path.
+// which those of web connections lack. It is the same on either path, and at every gate.
 const flowPort = 1
 
-func flowAddr(trunk trunkID, flow uint32) netip.AddrPort {
+func flowAddr(relay relayID, flow uint32) netip.AddrPort {
 	ip := [16]byte{0xff}
-	copy(ip[4:], trunk[:])
+	copy(ip[4:], relay[:])
 	le.PutUint32(ip[12:], flow)
 	return netip.AddrPortFrom(netip.AddrFrom16(ip), flowPort)
 }
 
-func flowAt(addr netip.AddrPort) (trunk trunkID, flow uint32, ok bool) {
+func flowAt(addr netip.AddrPort) (relay relayID, flow uint32, ok bool) {
 	ip := addr.Addr().As16()
-	return trunkID(ip[4:]), le.Uint32(ip[12:]), ip[0] == 0xff && addr.Port() == flowPort
+	return relayID(ip[4:]), le.Uint32(ip[12:]), ip[0] == 0xff && addr.Port() == flowPort
 }

@@ -51,11 +51,8 @@ func (p *path) reopen(now time.Duration) {
 	p.id = r.freeTunnelID()
 	r.paths[p.id] = p
 	p.tunnel, p.up, p.heard = nil, false, now
-	if p.trunk.active == p {
-		p.trunk.choice++
-	}
 	randomize(p.opening[:])
-	copy(p.opening[trunkAt:], p.trunk.id[:])
+	copy(p.opening[relayAt:], r.id[:])
 	p.signOpening()
 	p.probe(now)
 }
@@ -98,7 +95,7 @@ func (p *path) probe(now time.Duration) {
 	p.probes[p.probed%uint32(len(p.probes))] = probe{number: p.probed, sent: now, pending: p.up}
 	var choice [4]byte
 	if p.trunk.active == p {
-		le.PutUint32(choice[:], p.trunk.choice)
+		le.PutUint32(choice[:], p.router.nextChoice())
 	}
 	p.send(frame{kindProbe, p.probed, choice[:]})
 }
@@ -121,6 +118,8 @@ func (p *path) receive(now time.Duration, datagram []byte) bool {
 		p.router.carryDown(now, p.trunk, f.subject, f.body)
 	case f.kind == kindEcho && len(f.body) == 4:
 		p.takeEcho(now, f.subject, time.Duration(le.Uint32(f.body))*time.Microsecond)
+	case f.kind == kindMoved:
+		p.router.moved(now, p.trunk, f.body)
 	}
 	p.up, p.heard = true, now
 	return true

@@ -9,6 +9,10 @@ const (
 	// routeSilence is how long a session may send nothing before its handle is
 	// resolved again, and the pause between attempts.
 	routeSilence = time.Second
+	// For eagerTime after a session's last packet, the pause is eagerPause if its server is mute too.
+	eagerTime, eagerPause = 10 * time.Second, 100 * time.Millisecond
+	// doubtPause is the least time between look-ups, however many clients and notices call for them.
+	doubtPause = 50 * time.Millisecond
 	// routeLinger is how long a route is cached after its last flow.
 	routeLinger = 10 * time.Second
 )
@@ -22,14 +26,37 @@ type route struct {
 	flows      int
 	emptySince time.Duration
 
-	asking     bool
-	quietUntil time.Duration // the resolver is left alone until then
+	heard    time.Duration // the session's last sealed packet
+	doubted  bool          // there is reason to think that it has moved since the last look-up began
+	asking   bool
+	answered time.Duration
 }
 
-// resolveIfSilent asks where a session is, unless it is plainly where it was.
-func (r *router) resolveIfSilent(now time.Duration, rt *route) {
-	if !rt.asking && now >= rt.quietUntil {
-		rt.asking = r.resolve(rt.handle)
+// due reports whether to ask where a session is. One that is plainly where it was is left alone.
+func (rt *route) due(now time.Duration) bool {
+	switch silence, pause := now-rt.heard, now-rt.answered; {
+	case rt.asking:
+		return false
+	case rt.doubted:
+		return pause >= doubtPause
+	case silence > muteAfter && silence < eagerTime && rt.trunk.mute(now):
+		return pause >= eagerPause
+	default:
+		return min(silence, pause) >= routeSilence
+	}
+}
+
+func (r *router) resolveIfDue(now time.Duration, rt *route) {
+	if rt.due(now) && r.resolve(rt.handle) {
+		rt.asking, rt.doubted = true, false
+	}
+}
+
+// moved takes a server's word that a session has left it. Only the resolver says where to.
+func (r *router) moved(now time.Duration, from *trunk, handle []byte) {
+	if rt := r.routes[string(handle)]; rt != nil && rt.trunk.meets(from) {
+		rt.doubted = true
+		r.resolveIfDue(now, rt)
 	}
 }
 
@@ -45,7 +72,7 @@ func (r *router) resolved(now time.Duration, handle string, paths []netip.AddrPo
 			found++
 		}
 	}
-	rt.asking, rt.missing, rt.quietUntil = false, err == nil && found == 0, now+routeSilence
+	rt.asking, rt.missing, rt.answered = false, err == nil && found == 0, now
 	r.stats.Resolves++
 	switch {
 	case err != nil:
@@ -60,7 +87,7 @@ func (r *router) resolved(now time.Duration, handle string, paths []netip.AddrPo
 func (r *router) sweepRoute(now time.Duration, rt *route) {
 	switch {
 	case rt.flows > 0:
-		r.resolveIfSilent(now, rt)
+		r.resolveIfDue(now, rt)
 	case !rt.asking && now-rt.emptySince > routeLinger:
 		delete(r.routes, rt.handle)
 		r.leaveTrunk(rt.trunk)

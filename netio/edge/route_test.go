@@ -18,9 +18,7 @@ func noSession() ([]netip.AddrPort, error) { return nil, nil }
 
 func TestARunningRouteIsResolvedOnce(t *testing.T) {
 	w := connected(1)
-	w.clientAt, w.client = relayAs(playerAddr), hop.NewClient(goodTicket())
 	w.run(5 * time.Second)
-	assert.EqualValues(t, 2, w.relay.stats.Admitted)
 	assert.EqualValues(t, 1, w.relay.stats.Resolves)
 }
 

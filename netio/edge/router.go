@@ -14,6 +14,9 @@ const (
 	recoverInterval = 2 * time.Millisecond
 )
 
+// relayID names a relay to every gate alike, so that a flow keeps its address when its session moves.
+type relayID [8]byte
+
 // router is a relay without its I/O, goroutines and clock.
 type router struct {
 	send func(to netip.AddrPort, datagram []byte)
@@ -33,15 +36,18 @@ type router struct {
 	trunks    map[server]*trunk
 	paths     map[tunnelID]*path
 
-	lastFlow  uint32
-	nextSweep time.Duration
-	stats     Stats
-	scratch   [lane.MaxDatagram]byte
+	id                   relayID
+	lastFlow, lastChoice uint32
+	nextSweep            time.Duration
+	stats                Stats
+	scratch              [lane.MaxDatagram]byte
 }
 
 func newRouter(config Config, send func(netip.AddrPort, []byte), resolve func(string) bool) *router {
+	var id relayID
+	randomize(id[:])
 	return &router{
-		send: send, resolve: resolve,
+		id: id, send: send, resolve: resolve,
 		maxFlows: cmp.Or(config.MaxFlows, defaultMaxFlows), maxFlowsPerSource: cmp.Or(config.MaxFlowsPerSource, defaultMaxFlowsPerSource),
 		tickets: newSigner(config.Secret, forTickets), openings: newSigner(config.Secret, forOpenings), keys: newSigner(config.Secret, forTunnels),
 		cookies: newCookies(), sources: newSourceLimits(),
@@ -117,6 +123,12 @@ func (r *router) freeFlowID() uint32 {
 			return r.lastFlow
 		}
 	}
+}
+
+// nextChoice numbers a probe on an active path. Zero is for the others.
+func (r *router) nextChoice() uint32 {
+	r.lastChoice = max(r.lastChoice+1, 1)
+	return r.lastChoice
 }
 
 // freeTunnelID is random, as a gate may still hold the tunnels of this address's last relay.

@@ -2,6 +2,7 @@ package edge
 
 import (
 	"net/netip"
+	"slices"
 	"time"
 )
 
@@ -11,22 +12,20 @@ const (
 	leaveMargin  = 30 * time.Millisecond
 	returnMargin = 10 * time.Millisecond
 	returnAfter  = 3 * time.Second
+	// muteAfter is two probes, and the wait for a tick.
+	muteAfter = 2*probeInterval + 20*time.Millisecond
 )
 
 // server is the address of a game server on each path. The second may be unset.
 type server [2]netip.AddrPort
 
-type trunkID [8]byte
-
 // trunk joins a relay to one server, for all the sessions that it runs.
 type trunk struct {
-	id     trunkID
 	server server
 	routes int
 
 	paths      []*path
 	active     *path
-	choice     uint32 // rises whenever the gate must be told which path is active
 	avoidUntil time.Duration
 }
 
@@ -35,7 +34,6 @@ func (r *router) joinTrunk(now time.Duration, to server) *trunk {
 	t := r.trunks[to]
 	if t == nil {
 		t = &trunk{server: to}
-		randomize(t.id[:])
 		for _, addr := range to {
 			if addr.IsValid() {
 				t.paths = append(t.paths, &path{router: r, trunk: t, addr: addr})
@@ -65,6 +63,16 @@ func (r *router) leaveTrunk(t *trunk) {
 // up reports whether the trunk, which may be nil, can carry packets.
 func (t *trunk) up() bool { return t != nil && t.active.up }
 
+// mute reports whether the server of a trunk, which may be nil, has stopped answering probes.
+func (t *trunk) mute(now time.Duration) bool {
+	return t != nil && (!t.active.up || now-t.active.heard > muteAfter)
+}
+
+// meets reports whether two trunks end at one server, which a resolver can name by different sets of paths.
+func (t *trunk) meets(other *trunk) bool {
+	return t == other || t != nil && slices.ContainsFunc(t.paths, func(p *path) bool { return slices.Contains(other.server[:], p.addr) })
+}
+
 // update probes the paths, and reports whether it moved to the other one.
 func (t *trunk) update(now time.Duration) (switched bool) {
 	for _, p := range t.paths {
@@ -75,7 +83,6 @@ func (t *trunk) update(now time.Duration) (switched bool) {
 		return false
 	}
 	t.active = best
-	t.choice++
 	best.probe(now)
 	return true
 }

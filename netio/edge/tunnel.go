@@ -14,11 +14,12 @@ const (
 	kindPacket = 0x72 // a game packet, either way
 	kindProbe  = 0x73 // from the relay
 	kindEcho   = 0x74 // the gate's answer
+	kindMoved  = 0x75 // from the gate: the handle of a session that it no longer serves
 )
 
-// An opening is kind(1) tunnel(3) trunk(8) nonce(16) cookie(16) MAC(16).
+// An opening is kind(1) tunnel(3) relay(8) nonce(16) cookie(16) MAC(16).
 const (
-	trunkAt     = 4
+	relayAt     = 4
 	cookieAt    = 28
 	macAt       = cookieAt + lane.CookieSize
 	openingSize = macAt + macSize
@@ -36,7 +37,7 @@ type tunnelID uint32
 
 // tunnelOf returns the tunnel that a datagram claims to belong to.
 func tunnelOf(datagram []byte) (id tunnelID, ok bool) {
-	if len(datagram) < frameHeader+tagSize || datagram[0] < kindOpen || datagram[0] > kindEcho {
+	if len(datagram) < frameHeader+tagSize || datagram[0] < kindOpen || datagram[0] > kindMoved {
 		return 0, false
 	}
 	return tunnelID(le.Uint32(datagram) >> 8), true

@@ -167,7 +167,7 @@ func FuzzRouter(f *testing.F) {
 			w.relay.receive(w.now, playerAddr, lane.Append(nil, kind, flow.lane.Tag, body...))
 			nonsense := frame{byte(kind), le.Uint32(datagram[1:]), body}
 			flow.route.trunk.active.send(nonsense)
-			w.Send(relayAs(backbone), w.gate.chosen[flow.route.trunk.id].seal(nil, nonsense))
+			w.Send(relayAs(backbone), w.gate.chosen[w.relay.id].seal(nil, nonsense))
 		}
 		w.run(200 * time.Millisecond)
 		require.Len(t, w.relay.flows, 1)

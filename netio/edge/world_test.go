@@ -109,6 +109,7 @@ type world struct {
 	gate     *Gate
 	serverAt []netip.AddrPort
 	flow     netip.AddrPort // as the server sees it
+	alsoTick func()
 
 	up, down tally
 }
@@ -216,6 +217,9 @@ func (w *world) stepRelay() {
 
 func (w *world) tick() {
 	w.nextTick += frameGap
+	if w.alsoTick != nil {
+		w.alsoTick()
+	}
 	for _, addr := range w.serverAt {
 		drain(w.paths[addr].up, w.now, func(arrived time.Duration, datagram []byte) {
 			w.gate.Receive(arrived, relayAs(addr), datagram, func(from netip.AddrPort, packet []byte) {
