@@ -16,7 +16,8 @@ type resource struct {
 }
 
 // Resource declares a value of which each world has one, such as the state of
-// a round. It is pointer-free data, saved with the world and never sent.
+// a round. It is pointer-free data, saved with the world and never sent. For
+// strings, slices and maps, see [Data].
 func Resource[T any](initial T) Option {
 	return func(g *Game) error {
 		plan, err := wire.NewPlan(reflect.TypeFor[T]())

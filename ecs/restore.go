@@ -137,12 +137,14 @@ func (l *loader) player() Player {
 
 func (l *loader) seats(w *World) {
 	for range l.count() {
-		player, id := l.player(), SeatID(l.number())
+		player, flagged := l.player(), l.number()
+		id := SeatID(flagged)
 		if id == 0 || w.Seat(id) != nil {
 			l.fail(errMalformedSave)
 			return
 		}
 		s := w.putSeat(id, player)
+		s.away, s.kicked = flagged&seatAway != 0, flagged&seatKicked != 0
 		s.controls, s.follows = Entity(l.number()), Entity(l.number())
 		s.Suspicion = math.Float32frombits(uint32(l.number()))
 	}

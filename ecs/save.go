@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tickwire/tickwire/ecs/internal/store"
 	"github.com/tickwire/tickwire/wire"
+	"github.com/tickwire/tickwire/wire/exact"
 )
 
 // A save names every component and field that it holds, so that a build which
@@ -16,6 +16,10 @@ import (
 const (
 	saveMagic   = "TWSV"
 	saveVersion = 1
+
+	// These flags stand above a seat's id.
+	seatAway   = 1 << 16
+	seatKicked = 1 << 17
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -25,33 +29,45 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 // the same random numbers. Equal worlds give equal bytes. It panics if called
 // from a system or a query.
 func (w *World) Save(buf []byte) []byte {
-	if w.inSystem || w.deferring() {
-		panic("ecs: Save must be called between ticks")
-	}
-	s := saver(append(buf, saveMagic...))
-	s.number(saveVersion)
-	s.text(w.game.name)
-	random, _ := w.pcg.MarshalBinary() // cannot fail
-	s.text(string(random))
-	s.match(w)
-	s.number(w.tick, uint64(w.seated))
-	for seat := range w.Seats() {
-		s.player(Player{seat.player, seat.party, seat.Team, seat.claims})
-		s.number(uint64(seat.id), uint64(seat.controls), uint64(seat.follows), uint64(math.Float32bits(seat.Suspicion)))
+	snapshot := Snapshot{Verbatim: true}
+	w.Copy(&snapshot)
+	return snapshot.Save(buf)
+}
+
+// Save appends what [World.Save] would have at the time of the copy, but with
+// zero for each float that cannot have been meant: a NaN, or an infinity in a field
+// that has a range. [Snapshot.NonFinite] names those fields.
+func (s *Snapshot) Save(buf []byte) []byte {
+	s.nonFinite = s.nonFinite[:0]
+	out := saver(append(buf, saveMagic...))
+	out.number(saveVersion)
+	out.text(s.game.name)
+	random, _ := s.pcg.MarshalBinary() // cannot fail
+	out.text(string(random))
+	out.match(s)
+	out.number(s.tick, uint64(len(s.seats)))
+	for i := range s.seats {
+		out.seat(&s.seats[i])
 	}
 
-	s.number(uint64(len(w.resources)))
-	for i, r := range w.game.resources {
-		s.fields(r.plan)
-		s.column(r.plan, w.resources[i], 1)
+	out.number(uint64(len(s.resources)))
+	for i, r := range s.game.resources {
+		out.fields(r.plan)
+		out.column(s, r.plan, s.resources[i], 1)
 	}
-	s.number(uint64(len(w.game.components)))
-	for _, c := range w.game.components {
-		s.fields(c.Plan)
+	out.number(uint64(len(s.game.components)))
+	for _, c := range s.game.components {
+		out.fields(c.Plan)
 	}
-	s.tables(w)
-	s.sections(w)
-	return binary.LittleEndian.AppendUint32(s, crc32.Checksum(s[len(buf):], castagnoli))
+	out.tables(s)
+	out.sections(s)
+	return binary.LittleEndian.AppendUint32(out, crc32.Checksum(out[len(buf):], castagnoli))
+}
+
+func (s *Snapshot) report(field string) {
+	if !slices.Contains(s.nonFinite, field) {
+		s.nonFinite = append(s.nonFinite, field)
+	}
 }
 
 type saver []byte
@@ -87,17 +103,29 @@ func (s *saver) flag(set bool) {
 	}
 }
 
-func (s *saver) match(w *World) {
-	s.number(w.settings.Seed, uint64(w.settings.Seats))
-	s.text(w.settings.Match)
-	s.number(uint64(len(w.settings.Roster)))
-	for i, player := range w.settings.Roster {
+func (s *saver) match(from *Snapshot) {
+	s.number(from.settings.Seed, uint64(from.settings.Seats))
+	s.text(from.settings.Match)
+	s.number(uint64(len(from.settings.Roster)))
+	for i, player := range from.settings.Roster {
 		s.player(player)
-		s.flag(w.match.arrived[i])
+		s.flag(from.match.arrived[i])
 	}
-	s.flag(w.match.closed)
-	s.flag(w.match.ended)
-	s.text(w.match.reason)
+	s.flag(from.match.closed)
+	s.flag(from.match.ended)
+	s.text(from.match.reason)
+}
+
+func (s *saver) seat(seat *Seat) {
+	s.player(Player{seat.player, seat.party, seat.Team, seat.claims})
+	id := uint64(seat.id)
+	if seat.away {
+		id |= seatAway
+	}
+	if seat.kicked {
+		id |= seatKicked
+	}
+	s.number(id, uint64(seat.controls), uint64(seat.follows), uint64(math.Float32bits(seat.Suspicion)))
 }
 
 func (s *saver) player(p Player) {
@@ -119,32 +147,45 @@ func (s *saver) fields(plan *wire.Plan) {
 	}
 }
 
-func (s *saver) tables(w *World) {
-	layout := w.store.Layout()
-	s.list(layout.Generations)
-	s.number(uint64(len(layout.Tables)))
-	for i, t := range w.store.Tables() {
+func (s *saver) tables(from *Snapshot) {
+	s.list(from.store.Generations)
+	s.number(uint64(len(from.store.Tables)))
+	layouts := from.store.Pages()
+	for i, t := range from.store.Tables {
 		s.text(string(t.Components))
-		s.list(layout.Tables[i].Indexes)
-		s.list(layout.Tables[i].Pages)
-		s.list(layout.Tables[i].Regions)
-		s.columns(w.game, t)
-	}
-}
-
-func (s *saver) columns(g *Game, t *store.Table) {
-	for _, id := range t.Components {
-		s.column(g.components[id].Plan, t.Rows(id, 0, len(t.Entities)), len(t.Entities))
+		s.number(uint64(len(t.Entities)))
+		indexes := s.extend(4 * len(t.Entities))
+		for row, e := range t.Entities {
+			binary.LittleEndian.PutUint32(indexes[4*row:], e.Index())
+		}
+		s.list(layouts[i].Pages)
+		s.list(layouts[i].Regions)
+		for at, id := range t.Components {
+			s.column(from, from.game.components[id].Plan, t.Columns[at], len(t.Entities))
+		}
 	}
 }
 
 // column writes field by field, which leaves out padding and the garbage in it.
-func (s *saver) column(plan *wire.Plan, values []byte, rows int) {
-	for _, leaf := range plan.Leaves {
-		if rows > 0 {
-			copyScalars(s.extend(rows*leaf.Size), leaf.Size, values[leaf.Offset:], plan.Size, leaf.Size, rows)
+func (s *saver) column(from *Snapshot, plan *wire.Plan, values []byte, rows int) {
+	for i := 0; i < len(plan.Leaves) && rows > 0; i++ {
+		leaf := plan.Leaves[i]
+		run := s.extend(rows * leaf.Size)
+		copyScalars(run, leaf.Size, values[leaf.Offset:], plan.Size, leaf.Size, rows)
+		if leaf.IsFloat() && !from.Verbatim && scrub(run, plan, leaf) {
+			from.report(plan.Describe(leaf.Path))
 		}
 	}
+}
+
+func scrub(run []byte, plan *wire.Plan, leaf wire.Leaf) (zeroed bool) {
+	for end := leaf.Size; end <= len(run); end += leaf.Size {
+		// The top byte rules out all but the very largest of finite numbers.
+		if run[end-1]&0x7f == 0x7f && exact.ScrubFloat(run[end-leaf.Size:end], plan.Ranged(leaf)) {
+			zeroed = true
+		}
+	}
+	return zeroed
 }
 
 // copyScalars copies scalars of one size between two strides. Either side may

@@ -35,10 +35,11 @@ type World struct {
 	match     match
 	seated    int
 
-	prediction *Prediction
-	spawned    int // predicted spawns in this tick
-	overrules  overrules
-	states     []any
+	prediction   *Prediction
+	spawned      int // predicted spawns in this tick
+	overrules    overrules
+	sectionBytes int // at the last copy
+	states       []any
 
 	post    func(*EventInfo, Target, unsafe.Pointer)
 	letters []unsafe.Pointer // by event

@@ -139,10 +139,7 @@ func (h Replica[T]) Bind(w *ecs.World, zoneName string) Binding {
 	if r == nil {
 		return Binding{}
 	}
-	if zones := zone.Of(w); zones.Crossed == nil {
-		zones.Require()
-		zones.Crossed, service.Inside = service.Crossed, zones.Seated
-	}
+	zone.Of(w).Require()
 	return Binding{h.id, service.Bind(r, zoneName)}
 }
 

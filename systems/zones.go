@@ -3,6 +3,7 @@ package systems
 import (
 	"errors"
 	"reflect"
+	"runtime"
 
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/systems/zone"
@@ -42,6 +43,9 @@ func Zones[P any](filters ...ecs.Filter) ecs.Option {
 			}
 			return err
 		})
+		if runtime.GOOS != "js" { // a browser saves nothing
+			g.Finally(ecs.Saved(zone.Section()))
+		}
 		return ecs.Server(zones)(g)
 	}
 }

@@ -22,6 +22,8 @@ const maxDeltas = 64
 type Writer struct {
 	// Log is told when old checkpoints cannot be removed. Nil is the default logger.
 	Log *slog.Logger
+	// FullEvery is the time between full records. Zero is the constant of that name.
+	FullEvery time.Duration
 
 	store   Store
 	session string
@@ -69,7 +71,7 @@ func (w *Writer) write(ctx context.Context, now time.Time, image []byte) error {
 		}
 	}
 	w.last.sequence++ // also after a failure, whose record may have arrived
-	if w.last.delta = w.room > 0 && now.Sub(w.fullAt) < FullEvery; w.last.delta {
+	if w.last.delta = w.room > 0 && now.Sub(w.fullAt) < cmp.Or(w.FullEvery, FullEvery); w.last.delta {
 		w.record, w.room = w.encoder.Delta(w.record[:0], image), w.room-1
 	} else {
 		w.record, w.room, w.fullAt = w.encoder.Full(w.record[:0], image), maxDeltas, now

@@ -9,6 +9,7 @@ package replica
 import (
 	"fmt"
 	"reflect"
+	"runtime"
 	"slices"
 	"unsafe"
 
@@ -99,7 +100,10 @@ func Declare(g *ecs.Game, t reflect.Type, kind *Kind) error {
 	}
 	kind.id, kinds.list = len(kinds.list), append(kinds.list, kind)
 	g.Agree("replica", message)
-	return nil
+	if runtime.GOOS == "js" { // a browser saves nothing
+		return nil
+	}
+	return saveKind(g, kind)
 }
 
 // Lookup returns the kind of a type. It panics if the game declares none.

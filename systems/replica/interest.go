@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/systems/zone"
 )
 
 const spareBatch = 128
@@ -29,7 +30,7 @@ func (s *Service) decide(r *Replica, v *Viewer) {
 		s.asking = false
 	}
 	if len(r.binds) > 0 { // perhaps since just now
-		interested = s.Inside(r.binds[len(r.binds)-1].zone, v.seat)
+		interested = s.zones.Seated(r.binds[len(r.binds)-1].zone, v.seat)
 	}
 	switch at, subscribed := r.find(v); {
 	case r.destroyed:
@@ -113,10 +114,18 @@ func (s *Service) Refresh(seat *ecs.Seat, resend bool) {
 // Bind makes a zone decide who gets a replica, over any earlier bind, and returns the bind's number.
 func (s *Service) Bind(r *Replica, zone string) uint64 {
 	s.bindings++
-	r.subscriptions = slices.Grow(r.subscriptions, min(s.world.Settings().Seats, spareBatch)) // they will come and go
-	r.binds, s.bound[zone] = append(r.binds, bind{s.bindings, zone}), append(s.bound[zone], r)
+	s.list(r, bind{s.bindings, zone})
 	s.scan(r)
 	return s.bindings
+}
+
+func (s *Service) list(r *Replica, b bind) {
+	s.zones = zone.Of(s.world)
+	if s.unsaved(r); s.zones.Crossed == nil {
+		s.zones.Crossed = s.Crossed
+	}
+	r.subscriptions = slices.Grow(r.subscriptions, min(s.world.Settings().Seats, spareBatch)) // they will come and go
+	r.binds, s.bound[b.zone] = append(r.binds, b), append(s.bound[b.zone], r)
 }
 
 // Unbind undoes one bind, if it still stands.
@@ -129,6 +138,7 @@ func (s *Service) Unbind(r *Replica, number uint64) {
 }
 
 func (s *Service) unlist(r *Replica, zone string) {
+	s.unsaved(r)
 	i := slices.Index(s.bound[zone], r)
 	if s.bound[zone] = slices.Delete(s.bound[zone], i, i+1); len(s.bound[zone]) == 0 {
 		delete(s.bound, zone)

@@ -7,15 +7,16 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/systems/zone"
 	"github.com/tickwire/tickwire/wire"
 )
 
 // Service holds one world's replicas.
 type Service struct {
 	Kinds *Kinds
-	// Inside reports whether a seat is in a zone.
-	Inside func(zone string, seat *ecs.Seat) bool
 
 	world   *ecs.World
 	slots   []slot
@@ -31,6 +32,9 @@ type Service struct {
 	polled           [][]*Replica // by kind
 	bound            map[string][]*Replica
 	bindings, joined uint64 // so far
+
+	zones *zone.Set     // once a replica has been bound
+	saved bitset.BitSet // the runs of slots that are as the last save found them
 
 	spare   []*subscription
 	encoder encoder
@@ -103,6 +107,7 @@ func (s *Service) Create(kind *Kind, name string) (*Replica, error) {
 		r.pollPlace, s.polled[kind.id] = len(s.polled[kind.id]), append(s.polled[kind.id], r)
 	}
 	s.Invalidate(r)
+	s.unsaved(r)
 	return r, nil
 }
 
@@ -132,6 +137,7 @@ func (s *Service) Destroy(r *Replica) {
 	}
 	r.destroyed, s.slots[r.ID.Slot].replica = true, nil
 	delete(s.byName, r.Name)
+	s.unsaved(r)
 	// A slot whose generations have run out is retired, so that no old ID can name a new replica.
 	if r.ID.Generation < math.MaxUint32 {
 		s.free = append(s.free, r.ID.Slot)
@@ -140,7 +146,7 @@ func (s *Service) Destroy(r *Replica) {
 
 // Touch notes that a replica's value may have changed.
 func (s *Service) Touch(r *Replica) {
-	if !r.written {
+	if s.unsaved(r); !r.written {
 		r.written, s.written = true, append(s.written, r)
 	}
 }

@@ -24,6 +24,11 @@ func (s Shape) Contains(p ecs.Vec3) bool {
 	return out.Dot(out) <= s.Radius*s.Radius
 }
 
+func (s Shape) valid() bool {
+	size := s.Max.Sub(s.Min)
+	return min(size.X, size.Y, size.Z, s.Radius) >= 0 && size.Len()+s.Radius <= math.MaxFloat32
+}
+
 // Hook is told of an entity that has entered or left a zone.
 type Hook func(w *ecs.World, zone string, e ecs.Entity)
 
@@ -93,7 +98,7 @@ func (s *Set) Require() {
 // Put adds a zone, or changes its shape. It panics if the game declares no zones, or on a shape that is no region.
 func (s *Set) Put(name string, shape Shape) {
 	s.Require()
-	if size := shape.Max.Sub(shape.Min); !(min(size.X, size.Y, size.Z, shape.Radius) >= 0 && size.Len()+shape.Radius <= math.MaxFloat32) {
+	if !shape.valid() {
 		panic(fmt.Sprintf("systems: zone %q must have a finite size that is not negative", name))
 	}
 	z := s.byName[name]

@@ -2,9 +2,7 @@ package store
 
 import (
 	"errors"
-	"maps"
 	"math/bits"
-	"slices"
 
 	"github.com/tickwire/tickwire/wire"
 )
@@ -27,36 +25,6 @@ type TableLayout struct {
 
 // ErrLayout reports a layout that no store could have had.
 var ErrLayout = errors.New("its entity tables contradict each other")
-
-// Layout describes the store, with tables in the order of [Store.Tables].
-func (s *Store) Layout() Layout {
-	layout := Layout{Generations: make([]uint32, len(s.slots))}
-	for index, at := range s.slots {
-		layout.Generations[index] = at.generation
-	}
-	fullPages := map[*Table][]uint32{}
-	for number, p := range s.pages {
-		if ^p.taken == 0 && p.home != nil {
-			fullPages[p.home.table] = append(fullPages[p.home.table], uint32(number))
-		}
-	}
-	for _, t := range s.tables {
-		table := TableLayout{Mask: t.Mask, Indexes: make([]uint32, len(t.Entities)), Pages: fullPages[t]}
-		for row, e := range t.Entities {
-			table.Indexes[row] = e.Index()
-		}
-		for _, region := range append(slices.Sorted(maps.Keys(t.regions)), 0) {
-			for _, number := range t.district(region).open {
-				table.Pages = append(table.Pages, uint32(number))
-			}
-		}
-		for _, number := range table.Pages {
-			table.Regions = append(table.Regions, s.pages[number].home.region)
-		}
-		layout.Tables = append(layout.Tables, table)
-	}
-	return layout
-}
 
 // Rebuild fills an empty store with a layout's entities, their components
 // zeroed. Tables of one mask merge, in order.

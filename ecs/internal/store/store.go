@@ -95,7 +95,7 @@ func (s *Store) growTo(pages int) {
 
 // Insert brings a reserved entity to life in t. The caller fills every column of the row.
 func (s *Store) Insert(e wire.Entity, t *Table) (row int) {
-	row = t.push(e)
+	row, t.reshaped = t.push(e), s.epoch
 	at := &s.slots[e.Index()]
 	at.table, at.row = t, uint32(row)
 	s.pages[e.Index()/wire.PageSize].reshaped = s.epoch
@@ -137,7 +137,7 @@ func (s *Store) vacate(t *Table, row int) {
 		t.Entities[row] = t.Entities[last]
 		s.slots[t.Entities[row].Index()].row = uint32(row)
 	}
-	t.Entities = t.Entities[:last]
+	t.Entities, t.reshaped = t.Entities[:last], s.epoch
 }
 
 // Bytes returns the memory that the store holds.

@@ -27,6 +27,9 @@ type Table struct {
 	Components []ID
 	Entities   []wire.Entity
 
+	number   uint32 // its place among the store's
+	reshaped uint64 // the epoch in which it last gained or lost a row
+
 	sized   []ID     // the components that hold data
 	columns []column // by ID
 
@@ -53,7 +56,7 @@ func (s *Store) TableOf(mask Mask) *Table {
 	if t := s.byMask[mask]; t != nil {
 		return t
 	}
-	t := &Table{Mask: mask, columns: make([]column, len(s.sizes))}
+	t := &Table{Mask: mask, number: uint32(len(s.tables)), columns: make([]column, len(s.sizes))}
 	for i, size := range s.sizes {
 		if id := ID(i); mask.Has(id) {
 			t.Components = append(t.Components, id)
