@@ -48,6 +48,13 @@ type Config struct {
 	OnShot func(rewind.Shot)
 	// OnTier, if set, is told each time that the server changes the link's grade.
 	OnTier func(governor.Tier)
+	// Resumable says that the caller heeds [Client.WantsToken], so that a lost connection is not the end.
+	Resumable bool
+	// OnState, if set, is told of each change of [Client.State], from [Client.Update].
+	OnState func(State)
+	// OnReset, if set, is told when a resume has emptied the view, just before it fills again.
+	// Reliable events that were on their way, in either direction, may or may not have arrived.
+	OnReset func()
 	// Device, unless zero, is reported to the server as this device's speed; see [MeasureDevice].
 	Device float64
 	// Random defaults to crypto/rand, which only tests should replace.
@@ -69,29 +76,43 @@ type Stats struct {
 	PacketsIn, PacketsLost uint64
 	Tier                   governor.Tier
 	RTT                    time.Duration
+	// Resumes counts resumes and migrations, LongestSilence is the longest that one
+	// took, and MostTicksLost the furthest that one set the match back.
+	Resumes, MostTicksLost uint64
+	LongestSilence         time.Duration
 }
 
-// Client is one connection to a session. It is not safe for concurrent use.
+// Client is one player in a session. It is not safe for concurrent use.
 type Client struct {
 	config    Config
 	game      *ecs.Game
 	motion    *motion.Rules
 	casual    bool
 	dialer    *transport.Dialer
-	mirror    *replication.Mirror
-	predictor *predictor // nil if the game has nothing to predict
 	view      *View
 	debug     Debug
-
-	lanes     [stream.Lanes]stream.Receiver
-	mailbox   *events.Mailbox
 	handlers  [][]func(unsafe.Pointer) // by event
-	replicas  *replica.Mirror
 	listeners map[string]listener
-	newestSeq uint64
-	deviceSeq uint64 // the first packet that held the device's speed
 	outcome   string
 	now       time.Duration
+	held      []byte // the input for the next tick
+	recovery  recovery
+	connection
+
+	stats Stats
+	buf   [transport.MaxPayload + codec.Slack]byte
+}
+
+// connection is all that a reset forgets.
+type connection struct {
+	mirror    *replication.Mirror
+	predictor *predictor // nil if the game has nothing to predict
+	lanes     [stream.Lanes]stream.Receiver
+	mailbox   *events.Mailbox
+	replicas  *replica.Mirror
+	newestSeq uint64
+	deviceSeq uint64  // the first packet that held the device's speed
+	device    float64 // until the server has it
 
 	inputClock inputClock
 	viewClock  viewClock
@@ -102,13 +123,9 @@ type Client struct {
 	desynced  bool
 	arrived   bool // a packet, since the last update
 
-	held    []byte // the input for the next tick
 	seen    glimpse
 	history *input.History
 	tick    uint64 // of the newest input
-
-	stats Stats
-	buf   [transport.MaxPayload + codec.Slack]byte
 }
 
 // New returns a client that starts connecting at its first [Client.Update].
@@ -117,25 +134,38 @@ func New(config Config) *Client {
 	game := config.Game
 	c := &Client{
 		config: config, game: game, motion: motion.NewRules(game),
-		casual: slices.ContainsFunc(game.Components(), func(c ecs.ComponentInfo) bool { return c.Policy&ecs.ClientOwned != 0 }),
-		dialer: transport.NewDialer(config.Server, config.Token, game.Schema(), cmp.Or(config.Random, rand.Reader)),
-		mirror: replication.NewMirror(game), history: input.NewHistory(game), inputClock: newInputClock(game.Rates()),
+		casual:   slices.ContainsFunc(game.Components(), func(c ecs.ComponentInfo) bool { return c.Policy&ecs.ClientOwned != 0 }),
+		handlers: make([][]func(unsafe.Pointer), len(game.Events())), listeners: map[string]listener{},
 	}
-	c.viewClock = newViewClock(game.Rates(), c.motion.Delay)
+	c.config.Random = cmp.Or(config.Random, rand.Reader)
+	c.dialer = c.dial(config.Token)
 	if component := game.Input(); component != nil {
 		c.held = make([]byte, component.Plan.Size)
 	}
 	if config.Bot.play != nil {
 		c.checkInput(config.Bot.input)
 	}
-	c.mailbox, c.replicas = events.NewMailbox(game), replica.NewMirror(game)
-	c.mailbox.Deliver, c.handlers, c.listeners = c.handle, make([][]func(unsafe.Pointer), len(game.Events())), map[string]listener{}
 	On(c, func(ended ecs.Ended) { c.outcome = ended.Reason })
 	c.view = newView(c, config.Seed)
+	c.begin()
+	return c
+}
+
+func (c *Client) dial(token transport.Token) *transport.Dialer {
+	return transport.NewDialer(c.config.Server, token, c.game.Schema(), c.config.Random)
+}
+
+// begin sets up for a connection's first snapshot.
+func (c *Client) begin() {
+	game := c.game
+	c.connection = connection{
+		mirror: replication.NewMirror(game), mailbox: events.NewMailbox(game), replicas: replica.NewMirror(game), history: input.NewHistory(game),
+		inputClock: newInputClock(game.Rates()), viewClock: newViewClock(game.Rates(), c.motion.Delay), device: c.config.Device,
+	}
+	c.mailbox.Deliver = c.handle
 	if c.predictor = newPredictor(c); c.predictor != nil {
 		c.predictor.world.Raw().OnEmit(func(info *ecs.EventInfo, _ ecs.Target, value unsafe.Pointer) { c.handle(info, value) })
 	}
-	return c
 }
 
 // View returns what the player sees.
@@ -143,9 +173,6 @@ func (c *Client) View() *View { return c.view }
 
 // Joined reports whether a snapshot has arrived.
 func (c *Client) Joined() bool { return c.stats.Snapshots > 0 }
-
-// Err returns why the connection was refused or has ended, as a [transport.Reason]; nil until then.
-func (c *Client) Err() error { return c.dialer.Err() }
 
 // Outcome returns the reason for which the game ended the match, or "".
 func (c *Client) Outcome() string { return c.outcome }
@@ -159,19 +186,20 @@ func (c *Client) Stats() Stats {
 	stats.Tier = governor.Tier(c.seat.Tier)
 	if conn := c.dialer.Conn(); conn != nil {
 		stats.RTT = conn.RTT()
-		stats.PacketsIn, stats.PacketsLost = conn.Received()
+		arrived, missing := conn.Received()
+		stats.PacketsIn, stats.PacketsLost = stats.PacketsIn+arrived, stats.PacketsLost+missing
 	}
 	return stats
 }
 
 // Close leaves the session.
-func (c *Client) Close(now time.Duration) { c.dialer.Close(now, c.config.Out) }
+func (c *Client) Close(now time.Duration) { c.end(now, transport.Left) }
 
 // Update moves the client on to now: it takes an input for each tick that has
 // come due, predicts the tick, and sends the inputs. Call it every frame, after the datagrams that were waiting.
 func (c *Client) Update(now time.Duration) {
 	c.inputClock.dialed = cmp.Or(c.inputClock.dialed, now)
-	if c.now = now; c.Joined() && c.Err() == nil {
+	if c.now = now; c.viewClock.begun && c.dialer.Err() == nil {
 		c.moveView(now)
 		c.view.stale = true
 		due, jumped := c.inputClock.due(now)
@@ -184,6 +212,7 @@ func (c *Client) Update(now time.Duration) {
 		}
 	}
 	c.dialer.Update(now, c.config.Out)
+	c.recover(now)
 }
 
 // absorb takes in the snapshots that have arrived, all at once.
@@ -225,14 +254,15 @@ func (c *Client) sendInputs(now time.Duration) {
 		c.desynced = false
 	}
 	conn := c.dialer.Conn()
-	if c.config.Device != 0 {
+	if c.device != 0 {
 		stream.WriteTag(&w, stream.Device)
-		w.Bits(uint64(math.Float32bits(float32(c.config.Device))), 32)
+		w.Bits(uint64(math.Float32bits(float32(c.device))), 32)
 		if c.deviceSeq = cmp.Or(c.deviceSeq, conn.NextSeq()); conn.NewestAcked() >= c.deviceSeq {
-			c.config.Device = 0 // it was in every packet since then, so it has arrived
+			c.device = 0 // it was in every packet since then, so it has arrived
 		}
 	}
 	c.mailbox.Write(&w, conn, eventRoom)
+	c.history.Thorough = now-c.recovery.snapshotAt > 3*c.game.Rates().Tick()*time.Duration(c.game.Rates().TicksPerFrame())/2
 	c.history.Write(&w)
 	c.inputClock.sent(c.tick)
 	_, size := conn.Send(now, w.Bytes(), c.config.Out)

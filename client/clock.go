@@ -54,6 +54,12 @@ func (c *inputClock) sawSnapshot(now time.Duration, tick uint64, rtt time.Durati
 	c.lossEnds[0] = now + probation
 }
 
+// ridePause starts timing afresh, since the server has stood still, and has the clock ease back to it.
+func (c *inputClock) ridePause(now time.Duration) {
+	c.measured, c.patientUntil = false, now+probation
+	clear(c.dueAt[:])
+}
+
 // sent notes that the packet whose newest input is for a tick has gone.
 func (c *inputClock) sent(tick uint64) {
 	entry := &c.dueAt[tick%uint64(len(c.dueAt))]
@@ -96,6 +102,7 @@ type viewClock struct {
 	follower
 	ticksPerFrame, delay float64
 	begun                bool
+	paused               bool // the server has stood still, so the line is void
 }
 
 func newViewClock(rates ecs.Rates, delayFrames float64) viewClock {
@@ -104,11 +111,11 @@ func newViewClock(rates ecs.Rates, delayFrames float64) viewClock {
 }
 
 func (c *viewClock) sawSnapshot(now time.Duration, tick uint64) {
-	if c.begun {
+	if c.begun && !c.paused {
 		c.observe(max(now, c.line.at), float64(tick), -1)
 	} else {
 		c.line.reset(now, float64(tick))
-		c.begun = true
+		c.begun, c.paused, c.speed = true, false, 0
 	}
 }
 

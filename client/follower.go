@@ -19,9 +19,11 @@ const (
 
 // follower is a clock, in fractional ticks, that keeps near a noisy line without jerks.
 type follower struct {
-	line   line
-	hurry  float64 // how much harder it steers when behind than when ahead, less one
-	jitter float64 // a fading peak of how far off the line samples have been, in ticks
+	line  line
+	hurry float64 // how much harder it steers when behind than when ahead, less one
+	// Until patientUntil it eases over twice maxDrift, since a pause is known to have caused that.
+	patientUntil time.Duration
+	jitter       float64 // a fading peak of how far off the line samples have been, in ticks
 
 	now   time.Duration
 	tick  float64
@@ -40,7 +42,11 @@ func (f *follower) observe(at time.Duration, tick, late float64) {
 func (f *follower) advance(now time.Duration, offset float64, force bool) (jumped bool) {
 	target := max(f.line.value(now)+offset, 1)
 	f.now, f.tick = max(now, f.now), f.tick+f.speed*max(now-f.now, 0).Seconds()
-	if jumped = force || math.Abs(target-f.tick) > f.ticks(maxDrift); jumped {
+	drift := maxDrift
+	if now < f.patientUntil {
+		drift *= 2
+	}
+	if jumped = force || math.Abs(target-f.tick) > f.ticks(drift); jumped {
 		f.tick = target
 	}
 	pull := target - f.tick + f.hurry*max(target-f.tick, 0)

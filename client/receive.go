@@ -16,13 +16,14 @@ import (
 // callbacks of events and replicas run inside it.
 func (c *Client) Receive(now time.Duration, datagram []byte) {
 	size := len(datagram)
-	packet, ok := c.dialer.Receive(now, datagram, c.config.Out)
+	packet, ok := c.route(now, datagram)
 	if !ok {
 		return
 	}
 	if c.newestSeq = max(c.newestSeq, packet.Seq); c.newestSeq-packet.Seq >= stream.MaxLag {
 		return
 	}
+	c.noteTakeover(now)
 	c.arrived = true
 	c.stats.BytesIn += uint64(size + stream.IPHeader)
 	switch err := c.read(now, packet); {

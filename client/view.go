@@ -25,8 +25,23 @@ type View struct {
 func newView(c *Client, seed uint64) *View {
 	return &View{
 		client: c, riders: motion.RiderOf(c.game) != nil, rand: rand.New(rand.NewPCG(seed, seed)), memory: map[reflect.Type]any{},
-		timeline: timeline{client: c, world: ecs.NewEmptyWorld(c.game, ecs.Settings{}), layouts: map[*replication.Shape]*layout{}},
+		timeline: newTimeline(c, ecs.NewEmptyWorld(c.game, ecs.Settings{})),
 	}
+}
+
+func newTimeline(c *Client, w *ecs.World) timeline {
+	return timeline{client: c, world: w, layouts: map[*replication.Shape]*layout{}}
+}
+
+// reset empties the world, which its users may have kept.
+func (v *View) reset() {
+	w := v.timeline.world
+	for table := range ecs.Tables(w) {
+		for _, e := range table.Entities() {
+			w.Despawn(e)
+		}
+	}
+	v.timeline, v.predicted, v.stale = newTimeline(v.client, w), nil, false
 }
 
 // World returns what to draw, as of the last [Client.Update]: what the player

@@ -32,24 +32,54 @@ func Details(player ecs.Player) string {
 	return string(text)
 }
 
-func (s *Session) seat(claims transport.Claims) (*ecs.Seat, transport.Reason) {
+func (s *Session) newSeat(now time.Duration, claims transport.Claims) (*ecs.Seat, transport.Reason) {
 	player := ecs.Player{ID: claims.Player}
 	if claims.Details != "" && json.Unmarshal([]byte(claims.Details), &player) != nil {
 		return nil, transport.BadToken
 	}
-	seat, err := s.world.Admit(player)
+	admit, late := s.world.Admit, s.expects(now, claims)
+	if late {
+		admit = s.world.Admit // READMIT
+	} else if claims.Resumes != 0 && (now >= claims.Resumes || s.tokens[claims.Player].spent >= claims.Resumes) {
+		return nil, transport.SeatLost // it stands in only for a first token that is unused and still good
+	}
+	if why := s.prepare(claims.Player); why != transport.Open {
+		return nil, why
+	}
+	seat, err := admit(player)
+	if errors.Is(err, ecs.ErrFull) && late && len(s.held) > 0 {
+		if !s.displace(now) {
+			return nil, transport.NotYet
+		}
+		seat, err = admit(player)
+	}
 	if errors.Is(err, ecs.ErrFull) {
 		return nil, transport.SessionFull
 	}
 	return seat, transport.NotJoinable
 }
 
+func (s *Session) prepare(player string) transport.Reason {
+	if s.host.prepare == nil {
+		return transport.Open
+	}
+	switch ready, err := s.host.prepare(s, player); {
+	case err != nil:
+		s.log.Warn("refusing a player", "player", player, "cause", err.Error())
+		return transport.NoProgress
+	case !ready:
+		return transport.NotYet
+	}
+	return transport.Open
+}
+
 func (s *Session) spend(claims transport.Claims) {
-	if len(s.tokens) >= minTokens+2*len(s.players) {
+	if len(s.tokens) >= minTokens+2*(len(s.players)+len(s.held)) {
 		s.forgetTokens()
 	}
 	t := s.tokens[claims.Player]
 	t.spent = max(t.spent, claims.Expires)
+	delete(s.late.Displaced, claims.Player)
 	s.tokens[claims.Player] = t
 }
 
@@ -59,7 +89,16 @@ func (s *Session) revoke(player string, upTo time.Duration) {
 }
 
 func (s *Session) forgetTokens() {
-	maps.DeleteFunc(s.tokens, func(_ string, t tokens) bool { return t.spent < s.host.now })
+	expired := s.host.now
+	if expired < s.late.Until {
+		expired = s.late.Since // a latecomer's first token must still be known as revoked
+	}
+	maps.DeleteFunc(s.tokens, func(_ string, t tokens) bool { return t.spent < expired })
+}
+
+type eviction struct {
+	player string
+	upTo   time.Duration
 }
 
 // Evict frees a player's seat, if it has one, and refuses its tokens that expire up to a time.
@@ -67,7 +106,17 @@ func (s *Session) Evict(now time.Duration, player string, upTo time.Duration) {
 	if s.ended {
 		return
 	}
+	if s.paused() || s.adopted {
+		s.evictions = append(s.evictions, eviction{player, upTo})
+		return
+	}
 	s.revoke(player, upTo)
+	delete(s.late.Displaced, player)
+	if held := s.heldFor(player); held != nil {
+		defer s.enter().contain()
+		s.unhold(held)
+		s.free(held.seat)
+	}
 	if p := s.byID[player]; p != nil {
 		p.peer.Conn.Close(now, transport.Left, s.host.out)
 		p.leave(transport.Left)
@@ -76,6 +125,7 @@ func (s *Session) Evict(now time.Duration, player string, upTo time.Duration) {
 
 // Census is who is in a session, for a registry.
 type Census struct {
+	// Seated includes the players whose seats are held.
 	Seated []string
 	// Spent holds, by player, the expiry of the newest token used, until that time.
 	Spent    map[string]time.Duration
@@ -86,8 +136,13 @@ type Census struct {
 func (s *Session) Census() Census {
 	s.forgetTokens()
 	c := Census{Seated: slices.Collect(maps.Keys(s.byID)), Spent: map[string]time.Duration{}, Joinable: s.world.Joinable()}
+	for _, held := range s.held {
+		c.Seated = append(c.Seated, held.seat.Player())
+	}
 	for player, t := range s.tokens {
-		c.Spent[player] = t.spent
+		if t.spent >= s.host.now {
+			c.Spent[player] = t.spent
+		}
 	}
 	return c
 }

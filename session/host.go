@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/netip"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/tickwire/tickwire/ecs"
@@ -26,6 +27,9 @@ type Config struct {
 	Random io.Reader
 	// Logger defaults to [slog.Default].
 	Logger *slog.Logger
+	// Prepare, if set, is asked before a player takes a new seat, and again ten
+	// times a second until it is ready. An error refuses the player with [transport.NoProgress].
+	Prepare func(s *Session, player string) (ready bool, err error)
 	// Stopwatch, if set, is a real clock, used only to fill in [Stats] and an [Inspection].
 	Stopwatch func() time.Duration
 }
@@ -36,6 +40,8 @@ type Host struct {
 	out       transport.Sender
 	log       *slog.Logger
 	stopwatch func() time.Duration
+	prepare   func(*Session, string) (bool, error)
+	running   atomic.Pointer[Session]
 
 	sessions []*Session
 	byID     map[string]*Session
@@ -44,7 +50,7 @@ type Host struct {
 
 // NewHost returns a host with no sessions.
 func NewHost(config Config) *Host {
-	h := &Host{out: config.Out, log: cmp.Or(config.Logger, slog.Default()), stopwatch: config.Stopwatch, byID: map[string]*Session{}}
+	h := &Host{out: config.Out, log: cmp.Or(config.Logger, slog.Default()), stopwatch: config.Stopwatch, prepare: config.Prepare, byID: map[string]*Session{}}
 	if h.stopwatch == nil {
 		h.stopwatch = func() time.Duration { return 0 }
 	}
@@ -54,6 +60,17 @@ func NewHost(config Config) *Host {
 
 // Open starts a session, which players join with tokens that name its id.
 func (h *Host) Open(id string, game *ecs.Game, settings ecs.Settings) (*Session, error) {
+	if err := game.CheckSettings(settings.Match); err != nil {
+		return nil, err
+	}
+	return h.add(id, game, func(s *Session) error {
+		s.start(ecs.NewWorld(game, settings))
+		return nil
+	})
+}
+
+// add takes on a session, if fill can give it a world.
+func (h *Host) add(id string, game *ecs.Game, fill func(*Session) error) (*Session, error) {
 	if h.byID[id] != nil {
 		return nil, fmt.Errorf("session %q is already open", id)
 	}
@@ -66,14 +83,16 @@ func (h *Host) Open(id string, game *ecs.Game, settings ecs.Settings) (*Session,
 	if err := ecs.Extension[input.Rules](game).Check(game); err != nil {
 		return nil, err
 	}
-	if err := game.CheckSettings(settings.Match); err != nil {
-		return nil, err
-	}
 	s := &Session{
 		id: id, host: h, log: h.log.With("session", id), game: game,
 		byID: map[string]*player{}, tokens: map[string]tokens{}, nonFinite: map[string]bool{}, tickedAt: h.now,
 	}
-	if s.start(settings); s.err != nil {
+	func() {
+		defer s.enter().contain()
+		s.err = fill(s)
+	}()
+	if s.err != nil {
+		s.Abandon(h.now, false)
 		return nil, s.err
 	}
 	h.sessions, h.byID[id] = append(h.sessions, s), s
@@ -82,6 +101,15 @@ func (h *Host) Open(id string, game *ecs.Game, settings ecs.Settings) (*Session,
 
 // Session returns the open session that has an id, or nil.
 func (h *Host) Session(id string) *Session { return h.byID[id] }
+
+// Running returns the id of the session whose game code is running, or "". It
+// alone may be called from another goroutine, which can so blame a hang.
+func (h *Host) Running() string {
+	if s := h.running.Load(); s != nil {
+		return s.id
+	}
+	return ""
+}
 
 // Receive handles one datagram, which it may overwrite.
 func (h *Host) Receive(arrived time.Duration, from netip.AddrPort, datagram []byte) {
@@ -92,7 +120,7 @@ func (h *Host) Receive(arrived time.Duration, from netip.AddrPort, datagram []by
 func (h *Host) Tick(now time.Duration) {
 	h.now = now
 	for _, s := range h.sessions {
-		if !s.ended {
+		if !s.ended && !s.paused() {
 			s.tick(now)
 		}
 	}

@@ -34,25 +34,43 @@ type player struct {
 
 // admit seats a new player, or hands a seat to its player's newer connection.
 func (s *Session) admit(now time.Duration, claims transport.Claims, conn *transport.Conn) (p *player, refusal transport.Reason) {
-	refusal = transport.SessionEnded // stands if a hook panics
-	defer s.contain()
-	playerID := claims.Player
-	if claims.Expires <= s.tokens[playerID].revoked {
+	refusal = transport.Interrupted // stands if a hook panics
+	defer s.enter().contain()
+	if s.paused() || s.adopted {
+		return nil, transport.NotYet
+	}
+	if claims.Expires <= s.tokens[claims.Player].revoked {
 		return nil, transport.TokenExpired
 	}
-	var seat *ecs.Seat
-	if old := s.byID[playerID]; old != nil {
-		old.peer.Conn.Close(now, transport.Replaced, s.host.out)
-		s.unlist(old)
-		seat = old.seat
-	} else {
-		if seat, refusal = s.seat(claims); seat == nil {
-			return nil, refusal
-		}
-		refusal = transport.SessionEnded
+	seat, why := s.seatFor(now, claims)
+	if seat == nil {
+		return nil, why
 	}
 	s.spend(claims)
-	p = &player{
+	conn.Announce(s.notice.Pack())
+	return s.connect(now, seat, conn), transport.Open
+}
+
+func (s *Session) seatFor(now time.Duration, claims transport.Claims) (*ecs.Seat, transport.Reason) {
+	old, held := s.byID[claims.Player], s.heldFor(claims.Player)
+	switch {
+	case old != nil && old.seat.Kicked(), held != nil && held.seat.Kicked():
+		return nil, transport.Kicked
+	case old != nil:
+		old.peer.Conn.Close(now, transport.Replaced, s.host.out)
+		s.unlist(old)
+		return old.seat, transport.Open
+	case held != nil:
+		s.late.sawReturn(now)
+		s.unhold(held)
+		s.world.SetConnected(held.seat, true)
+		return held.seat, transport.Open
+	}
+	return s.newSeat(now, claims)
+}
+
+func (s *Session) connect(now time.Duration, seat *ecs.Seat, conn *transport.Conn) *player {
+	p := &player{
 		session: s, seat: seat, toldIn: make([]uint64, 0, 16), peer: stream.NewPeer(s.game, conn),
 		viewer: replication.NewViewer(now, seat, conn),
 	}
@@ -61,10 +79,10 @@ func (s *Session) admit(now time.Duration, claims transport.Claims, conn *transp
 		p.shooter = rewind.Shooter{Viewer: p.viewer, Inputs: p.inputs}
 		s.rewind.Seat(seat.ID(), &p.shooter)
 	}
-	s.players, s.byID[playerID] = append(s.players, p), p
+	s.players, s.byID[seat.Player()] = append(s.players, p), p
 	s.governor.Track(seat, conn)
 	p.inbox, p.replicas = events.NewInbox(s.game, &s.post.Stats), s.replicas.Join(seat)
-	return p, transport.Open
+	return p
 }
 
 func (s *Session) unlist(p *player) {
@@ -78,17 +96,25 @@ func (s *Session) unlist(p *player) {
 	}
 }
 
-// leave frees the seat, unless a newer connection has it.
+// leave holds the seat after a timeout and otherwise frees it, unless a newer connection has it.
 func (p *player) leave(why transport.Reason) {
 	s := p.session
 	if s.byID[p.seat.Player()] != p {
 		return
 	}
-	defer s.contain()
+	defer s.enter().contain()
 	s.log.Debug("player left", "player", p.seat.Player(), "reason", why.String())
 	s.unlist(p)
-	s.revoke(p.seat.Player(), s.tokens[p.seat.Player()].spent)
-	s.world.Leave(p.seat)
+	if why == transport.TimedOut {
+		s.hold(p.seat, p.peer.Conn.LastHeard()+HoldTime)
+	} else {
+		s.free(p.seat)
+	}
+}
+
+func (s *Session) free(seat *ecs.Seat) {
+	s.revoke(seat.Player(), s.tokens[seat.Player()].spent)
+	s.world.Leave(seat)
 }
 
 // beginTick gives the world what the player has sent for its next tick.

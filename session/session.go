@@ -42,16 +42,23 @@ type Session struct {
 	outbox   stream.Outbox
 	players  []*player
 	byID     map[string]*player
+	held     []*heldSeat
 
 	tokens   map[string]tokens // by player
 	endingAt time.Duration     // when the game ended the match
+	late     latecomers
 
-	tickedAt  time.Duration
-	stats     Stats
-	probe     *probe          // nil unless somebody watches
-	nonFinite map[string]bool // the fields already reported
-	ended     bool
-	err       error
+	notice         stream.Takeover // zero unless restored
+	frozen, onHold bool
+	adopted        bool       // its connections are another process's until it first ticks
+	evictions      []eviction // put off while it is paused
+
+	tickedAt         time.Duration
+	stats            Stats
+	probe            *probe          // nil unless somebody watches
+	nonFinite        map[string]bool // the fields already reported
+	ended, abandoned bool
+	err              error
 }
 
 // ID returns the id that the session was opened with.
@@ -64,6 +71,7 @@ func (s *Session) World() *ecs.World { return s.world }
 func (s *Session) Stats() Stats {
 	stats := s.stats
 	stats.Players, stats.BytesOut, stats.Entities = len(s.players), s.outbox.Sent, s.sender.Stats
+	stats.Held = len(s.held)
 	stats.Events, stats.Links = s.post.Stats, s.governor.Stats()
 	for _, p := range s.players {
 		stats.countInputs(p)
@@ -77,29 +85,39 @@ func (s *Session) Stats() Stats {
 // OnShot sets a function to be told the server's verdict on each shot that the game notes.
 func (s *Session) OnShot(note func(rewind.Shot)) { rewind.Of(s.world).OnShot = note }
 
-// Seated reports whether a player holds a seat.
-func (s *Session) Seated(playerID string) bool { return s.byID[playerID] != nil }
+// Seated reports whether a player has a seat, connected or not.
+func (s *Session) Seated(playerID string) bool {
+	return s.byID[playerID] != nil || s.heldFor(playerID) != nil
+}
 
-// Ended reports whether the session is over, and the panic in game code that ended it, if one did.
+// Ended reports whether the session is over on this host. An error is a panic in
+// game code, for which the session was abandoned and should be restored.
 func (s *Session) Ended() (bool, error) { return s.ended, s.err }
+
+// Abandoned reports whether the session is over on this host though its match is not.
+func (s *Session) Abandoned() bool { return s.abandoned }
 
 // End tells every player why the session is over, and takes it off its host.
 func (s *Session) End(now time.Duration, why transport.Reason) {
 	if s.ended {
 		return
 	}
+	s.suspend(s.frozen || s.adopted)
+	s.close(now, why)
+}
+
+func (s *Session) close(now time.Duration, why transport.Reason) {
 	s.ended = true
 	for _, p := range s.players {
 		p.peer.Conn.Close(now, why, s.host.out)
 		s.stats.countInputs(p)
 	}
-	s.players, s.byID = nil, nil
+	s.players, s.byID, s.held = nil, nil, nil
 	delete(s.host.byID, s.id)
 }
 
-func (s *Session) start(settings ecs.Settings) {
-	defer s.contain()
-	s.world = ecs.NewWorld(s.game, settings)
+func (s *Session) start(world *ecs.World) {
+	s.world = world
 	s.post, s.replicas, s.governor = events.NewPost(s.world), replica.Of(s.world), governor.Of(s.world)
 	s.post.Poor = s.governor.IsPoor
 	s.frames = ecs.NewFrames(s.world)
@@ -118,7 +136,10 @@ func (s *Session) start(settings ecs.Settings) {
 
 // tick is the order of a tick: inputs, the game's systems, and on some ticks a snapshot.
 func (s *Session) tick(now time.Duration) {
-	defer s.contain()
+	defer s.enter().contain()
+	if s.adopted {
+		s.takeOver(now)
+	}
 	s.probe.beginTick(now)
 	s.tickedAt = now
 	s.stats.Ticks++
@@ -127,6 +148,7 @@ func (s *Session) tick(now time.Duration) {
 	for _, p := range s.players {
 		p.beginTick(now)
 	}
+	s.tendHeld(now)
 	s.probe.lap(passInputs)
 	s.world.Step()
 	s.windDown(now)
@@ -142,6 +164,15 @@ func (s *Session) tick(now time.Duration) {
 
 func (s *Session) replicate(now time.Duration, frame uint64) {
 	start := s.host.stopwatch()
+	s.capture(frame)
+	for _, p := range s.players {
+		p.sendSnapshot(now, frame)
+	}
+	s.post.Clear()
+	s.stats.Replicating += s.host.stopwatch() - start
+}
+
+func (s *Session) capture(frame uint64) {
 	s.frames.Capture(frame)
 	s.probe.lap(passQuantize)
 	s.sender.Prepare()
@@ -152,11 +183,6 @@ func (s *Session) replicate(now time.Duration, frame uint64) {
 	}
 	s.replicas.Prepare(frame)
 	s.probe.lap(passMessages)
-	for _, p := range s.players {
-		p.sendSnapshot(now, frame)
-	}
-	s.post.Clear()
-	s.stats.Replicating += s.host.stopwatch() - start
 }
 
 // position returns where the session's clock stood at a time since its last tick, in sub-ticks.
@@ -165,15 +191,35 @@ func (s *Session) position(at time.Duration) uint64 {
 	return s.world.Tick()*input.SubTicks + uint64(since)
 }
 
-// contain is deferred around game code, so that its panic ends this session and no other.
+// enter notes that the session's game code is about to run.
+func (s *Session) enter() *Session {
+	s.host.running.Store(s)
+	return s
+}
+
+// contain is deferred around game code, so that its panic stops this session and no other.
 func (s *Session) contain() {
+	s.host.running.Store(nil)
 	cause := recover()
 	if cause == nil {
 		return
 	}
+	s.log.Error("game code panicked", "tick", s.stats.Ticks, "panic", cause, "stack", string(debug.Stack()))
+	if s.matchEnded() {
+		s.End(s.host.now, transport.SessionEnded)
+		return
+	}
 	s.err = fmt.Errorf("session %q panicked: %v\n%s", s.id, cause, debug.Stack())
-	s.log.Error("game code panicked; the session is ended", "tick", s.stats.Ticks, "panic", cause, "stack", string(debug.Stack()))
-	s.End(s.host.now, transport.SessionEnded)
+	s.Abandon(s.host.now, true)
+}
+
+// matchEnded reports whether the game has ended the match in a session that is on its host.
+func (s *Session) matchEnded() bool {
+	if s.host.byID[s.id] != s {
+		return false
+	}
+	_, ended := s.world.Ended()
+	return ended
 }
 
 func (s *Session) reportNonFinite(field string) {

@@ -12,8 +12,9 @@ import (
 
 // Stats counts what a session has done since it opened.
 type Stats struct {
-	Players int
-	Ticks   uint64
+	// Players counts those connected, and Held the seats that wait for theirs.
+	Players, Held int
+	Ticks         uint64
 	// BytesOut includes IP and UDP headers.
 	BytesOut uint64
 	// Resyncs counts the times that a client reported a failed checksum.

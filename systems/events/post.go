@@ -56,12 +56,8 @@ func NewPost(w *ecs.World) *Post {
 }
 
 func (p *Post) add(info *ecs.EventInfo, to ecs.Target, value unsafe.Pointer) {
-	c := &p.chains[0]
-	if to.Reach == ecs.ReachSeat {
-		if to.Seat == nil || to.Seat == to.Except {
-			return
-		}
-		c = &p.chains[to.Seat.ID()]
+	if to.Reach == ecs.ReachSeat && (to.Seat == nil || to.Seat == to.Except) {
+		return
 	}
 	if info.Delivery&ecs.Low != 0 && p.Poor(to.Seat) {
 		p.Stats.Shed++
@@ -71,7 +67,15 @@ func (p *Post) add(info *ecs.EventInfo, to ecs.Target, value unsafe.Pointer) {
 	if err != nil {
 		panic(fmt.Errorf("ecs: Emit: %w", err))
 	}
-	p.letters = append(p.letters, letter{encoded: e, info: info, to: to})
+	p.file(letter{encoded: e, info: info, to: to})
+}
+
+func (p *Post) file(l letter) {
+	c := &p.chains[0]
+	if l.to.Reach == ecs.ReachSeat {
+		c = &p.chains[l.to.Seat.ID()]
+	}
+	p.letters = append(p.letters, l)
 	if c.first == 0 {
 		c.first = len(p.letters)
 	} else {

@@ -10,6 +10,9 @@ import (
 
 // History is a client's recent inputs, quantized as the server will get them.
 type History struct {
+	// Thorough repeats as many inputs as a server takes, for one that may have missed them.
+	Thorough bool
+
 	ring      ring
 	rates     ecs.Rates
 	cooldowns cooldowns
@@ -60,7 +63,11 @@ func (h *History) Load(tick uint64, value []byte) {
 func (h *History) Write(w *codec.Writer) {
 	lanes := h.ring.format
 	room := 8*transport.MaxPayload - w.Len() - stream.TagBits - 32
-	count, most := 0, min(h.perPacket, room/max(codec.MaxBits(lanes), 1))
+	repeated := h.perPacket
+	if h.Thorough {
+		repeated = maxPerPacket
+	}
+	count, most := 0, min(repeated, room/max(codec.MaxBits(lanes), 1))
 	for count < most && h.ring.has(h.newest-uint64(count)) {
 		count++
 	}

@@ -63,6 +63,7 @@ type outbox struct {
 	sent        uint64
 	reported    uint64 // the highest that the peer has received
 	newestAcked uint64 // the highest that it has accepted
+	untimed     uint64 // packets up to this one were sent by another process
 	smoothedRTT time.Duration
 	latestRTT   time.Duration
 	acked       [ackHistory / 64]uint64
@@ -85,7 +86,7 @@ func (o *outbox) report(now time.Duration, h *header) bool {
 		return false
 	}
 	age := o.sent - ack
-	if ack > o.reported && age < timeHistory && h.hold != holdUnknown {
+	if ack > max(o.reported, o.untimed) && age < timeHistory && h.hold != holdUnknown {
 		o.measure(now - o.sentAt[ack%timeHistory] - time.Duration(h.hold)*holdUnit)
 	}
 	o.reported = ack

@@ -75,7 +75,7 @@ func (l *Listener[T]) receiveRequest(now time.Duration, from netip.AddrPort, mes
 		if !l.answers.allow(now, from) {
 			return DropHandshakeFlood
 		}
-		out.Send(from, a.appendAnswer(out.Buffer(), token.secret()))
+		l.decide(now, from, a, token, r.schema, out)
 		return kept
 	case a != nil && r.cookie.serial() <= a.serial:
 		return DropReplayed
@@ -91,10 +91,19 @@ func (l *Listener[T]) receiveRequest(now time.Duration, from netip.AddrPort, mes
 	if !a.pace.allow(now, playerAttemptRate) {
 		return DropHandshakeFlood
 	}
-	*a = attempt{client: r.client, serial: r.cookie.serial(), expires: now + attemptLifetime, pace: a.pace}
-	a.refusal = l.admit(now, from, a, token, r.schema)
-	out.Send(from, a.appendAnswer(out.Buffer(), token.secret()))
+	*a = attempt{client: r.client, serial: r.cookie.serial(), expires: now + attemptLifetime, pace: a.pace, refusal: NotYet}
+	l.decide(now, from, a, token, r.schema, out)
 	return kept
+}
+
+// decide answers a request, unless the handler puts it off until the client repeats it.
+func (l *Listener[T]) decide(now time.Duration, from netip.AddrPort, a *attempt, token openedToken, schema uint64, out Sender) {
+	if a.refusal == NotYet {
+		a.refusal = l.admit(now, from, a, token, schema)
+	}
+	if a.refusal != NotYet {
+		out.Send(from, a.appendAnswer(out.Buffer(), token.secret()))
+	}
 }
 
 // admit offers the handler a new connection, and completes a if it is taken.
@@ -104,18 +113,28 @@ func (l *Listener[T]) admit(now time.Duration, from netip.AddrPort, a *attempt, 
 	}
 	a.acceptance = acceptance{id: l.freeID(), timeout: l.config.Timeout}
 	fill(l.random, a.acceptance.server[:])
-	up, down := packetKeys(token.secret(), a.client, a.acceptance.server)
-	conn := newConn(now, from, down, up, l.config.Timeout)
-	conn.onClose = func() { l.anyClosed = true }
+	conn := l.newConn(now, from, a.acceptance.id, packetKeys(token.secret(), a.client, a.acceptance.server))
 
 	value, refusal := l.handler.Admit(now, token.claims(), schema, conn)
 	if refusal != Open {
 		conn.closed = refusal
 		return refusal
 	}
-	p := &peer[T]{conn: conn, value: value, id: a.acceptance.id}
-	l.byID[p.id], l.peers, a.conn = p, append(l.peers, p), conn
+	l.add(conn, value)
+	a.conn = conn
 	return Open
+}
+
+func (l *Listener[T]) newConn(now time.Duration, addr netip.AddrPort, id connID, k keys) *Conn {
+	conn := newConn(now, addr, k.down(), k.up(), l.config.Timeout)
+	conn.peerID, conn.keys, conn.onClose = id, k, func() { l.anyClosed = true }
+	return conn
+}
+
+func (l *Listener[T]) add(conn *Conn, value T) *peer[T] {
+	p := &peer[T]{conn: conn, value: value, id: conn.peerID}
+	l.byID[p.id], l.peers = p, append(l.peers, p)
+	return p
 }
 
 func (l *Listener[T]) freeID() connID {

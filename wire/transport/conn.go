@@ -15,9 +15,10 @@ const (
 
 // A control packet's plaintext is one of these bytes and its argument.
 const (
-	controlClose byte = iota + 1 // a Reason
-	controlProbe                 // probeSize random bytes, sent to an unproven address
-	controlEcho                  // the same bytes, sent back
+	controlClose  byte = iota + 1 // a Reason
+	controlProbe                  // probeSize random bytes, sent to an unproven address
+	controlEcho                   // the same bytes, sent back
+	controlNotice                 // 8 bytes from the server's caller
 )
 
 // Conn is one end of an established connection.
@@ -27,6 +28,12 @@ type Conn struct {
 	id             connID // zero on the server, whose packets carry none
 	closed         Reason
 	onClose        func() // nil on the client
+	suspended      bool
+	notice         notice
+
+	// What only the server keeps, to hand the connection over.
+	peerID connID
+	keys   keys
 
 	// Scratch for the ciphers, whose arguments would escape from the stack.
 	iv      [gcmNonceSize]byte
@@ -55,7 +62,7 @@ func (c *Conn) Send(now time.Duration, payload []byte, out Sender) (seq uint64, 
 	if len(payload) > MaxPayload {
 		panic("transport: payload is longer than MaxPayload")
 	}
-	if c.closed != Open {
+	if c.closed != Open || c.suspended {
 		return 0, 0
 	}
 	datagram := c.seal(now, 0, payload, out.Buffer())
@@ -107,7 +114,7 @@ func (c *Conn) RTT() time.Duration { return c.outbox.smoothedRTT }
 func (c *Conn) LatestRTT() time.Duration { return c.outbox.latestRTT }
 
 // Close ends the connection, if it is open, and tells the peer why in several
-// datagrams. Open, being no reason, is taken as Left.
+// datagrams, unless it is suspended. Open, being no reason, is taken as Left.
 func (c *Conn) Close(now time.Duration, why Reason, out Sender) {
 	if c.closed != Open {
 		return
@@ -124,17 +131,27 @@ func (c *Conn) Close(now time.Duration, why Reason, out Sender) {
 // Closed returns why the connection ended, or [Open], which is zero.
 func (c *Conn) Closed() Reason { return c.closed }
 
+// LastHeard returns when the peer's latest authentic packet arrived.
+func (c *Conn) LastHeard() time.Duration { return c.lastHeard }
+
 // update times the connection out or keeps it alive.
 func (c *Conn) update(now time.Duration, out Sender) {
 	switch {
+	case c.suspended:
+		c.lastHeard = now // the silence is our own
 	case now-c.lastHeard >= c.timeout:
 		c.Close(now, TimedOut, out)
+	case c.closed == Open && c.noticeDue(now):
+		c.sendNotice(now, out)
 	case now-c.lastSent >= keepAliveAfter:
 		c.Send(now, nil, out)
 	}
 }
 
 func (c *Conn) sendControl(now time.Duration, to netip.AddrPort, kind byte, argument []byte, out Sender) {
+	if c.suspended {
+		return
+	}
 	plain := append(append(c.control[:0], kind), argument...)
 	out.Send(to, c.seal(now, flagControl, plain, out.Buffer()))
 }

@@ -16,6 +16,10 @@ const (
 
 // Dialer is the client's side of one connection. To reconnect, make another.
 type Dialer struct {
+	// Patience is how long to wait between the server's challenge and the request,
+	// which would replace a connection of the same player.
+	Patience time.Duration
+
 	server  netip.AddrPort
 	secret  Secret
 	request request
@@ -26,19 +30,35 @@ type Dialer struct {
 	deadline    time.Duration // zero until the first Update
 	nextRetry   time.Duration
 	cookieUntil time.Duration
+	requested   bool
 }
 
 // NewDialer returns a dialer that starts its handshake at the first
 // [Dialer.Update] and tries for ten seconds. Schema is the hash that the server's
 // handler will check. It panics if random fails.
 func NewDialer(server netip.AddrPort, token Token, schema uint64, random io.Reader) *Dialer {
-	d := &Dialer{server: server, secret: token.Secret, request: request{schema: schema, token: token.Sealed}}
+	d := &Dialer{server: server, request: request{schema: schema}}
 	fill(random, d.request.client[:])
+	d.SetToken(token)
+	return d
+}
+
+// SetToken replaces the token, until [Dialer.Requested], and greets the server again at the next Update.
+func (d *Dialer) SetToken(token Token) {
+	d.secret, d.request.token, d.nextRetry = token.Secret, token.Sealed, 0
 	if len(token.Sealed) < minTokenSize || len(token.Sealed) > maxTokenSize {
 		d.failure = BadToken
 	}
-	return d
 }
+
+// Requested reports whether the token has been sent, so that the server may have acted on it.
+func (d *Dialer) Requested() bool { return d.requested }
+
+// Answered reports whether a server has answered the greeting.
+func (d *Dialer) Answered() bool { return d.cookieUntil != 0 }
+
+// IsHandshake reports whether a datagram belongs to a handshake, and not to a connection.
+func IsHandshake(datagram []byte) bool { return len(datagram) > 0 && datagram[0]&flagPacket == 0 }
 
 // Update retries the handshake, sends keep-alives and notices a timeout. Call it
 // every tick or frame, after the datagrams that were waiting.
@@ -60,6 +80,7 @@ func (d *Dialer) Update(now time.Duration, out Sender) {
 func (d *Dialer) ask(now time.Duration, out Sender) {
 	d.nextRetry = now + retryInterval
 	if now < d.cookieUntil {
+		d.requested = true
 		out.Send(d.server, d.request.append(out.Buffer(), &d.secret))
 	} else {
 		out.Send(d.server, appendHello(out.Buffer(), d.request.client))
@@ -98,6 +119,10 @@ func (d *Dialer) receivePacket(now time.Duration, datagram []byte, a *arrival, o
 	switch a.control {
 	case controlClose:
 		d.conn.closed = Reason(a.argument[0])
+	case controlNotice:
+		if a.Seq > d.conn.notice.seq {
+			d.conn.notice = notice{value: le.Uint64(a.argument), seq: a.Seq}
+		}
 	case controlProbe:
 		d.conn.sendControl(now, d.server, controlEcho, a.argument, out)
 	}
@@ -113,11 +138,13 @@ func (d *Dialer) receiveAnswer(now time.Duration, answer []byte, out Sender) Dro
 		return DropReplayed
 	case kind == kindChallenge:
 		d.request.cookie, d.cookieUntil = cookie(answer[prefixSize:]), now+cookiePatience
-		d.ask(now, out)
+		if d.nextRetry = now + d.Patience; d.Patience == 0 {
+			d.ask(now, out)
+		}
 	case kind == kindAcceptance && signedBy(&d.secret, answer):
 		accepted := parseAcceptance(answer)
-		up, down := packetKeys(&d.secret, d.request.client, accepted.server)
-		d.conn = newConn(now, d.server, up, down, accepted.timeout)
+		k := packetKeys(&d.secret, d.request.client, accepted.server)
+		d.conn = newConn(now, d.server, k.up(), k.down(), accepted.timeout)
 		d.conn.id = accepted.id
 	case kind == kindRefusal && d.credible(answer):
 		d.failure = Reason(answer[prefixSize])

@@ -18,11 +18,15 @@ const (
 	keyLabel      = "tickwire 1 packet keys"
 )
 
-// packetKeys derives a connection's cipher for each direction.
-func packetKeys(secret *Secret, client, server nonce) (up, down cipher.AEAD) {
+// keys is a connection's key for the client's packets, and then that for the server's.
+type keys [2 * packetKeySize]byte
+
+func (k *keys) up() cipher.AEAD   { return newGCM(k[:packetKeySize]) }
+func (k *keys) down() cipher.AEAD { return newGCM(k[packetKeySize:]) }
+
+func packetKeys(secret *Secret, client, server nonce) keys {
 	salt := slices.Concat(client[:], server[:])
-	keys := must(hkdf.Key(sha256.New, secret[:], salt, keyLabel, 2*packetKeySize))
-	return newGCM(keys[:packetKeySize]), newGCM(keys[packetKeySize:])
+	return keys(must(hkdf.Key(sha256.New, secret[:], salt, keyLabel, len(keys{}))))
 }
 
 func newGCM(key []byte) cipher.AEAD {

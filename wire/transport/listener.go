@@ -34,7 +34,8 @@ type Config struct {
 // connection. Its methods may use any [Conn], but must not call the Listener.
 type Handler[T any] interface {
 	// Admit decides on a client that has proven its address, token and secret.
-	// A non-zero Reason refuses it. Comparing the schema hash is up to Admit, and
+	// A non-zero Reason refuses it, but after [NotYet] it is asked again when the
+	// client repeats its request. Comparing the schema hash is up to Admit, and
 	// so is closing an earlier connection of the same player. What it sends on
 	// conn overtakes the end of the handshake, and is lost.
 	Admit(now time.Duration, claims Claims, schema uint64, conn *Conn) (T, Reason)
@@ -123,7 +124,7 @@ func (l *Listener[T]) Receive(now time.Duration, from netip.AddrPort, datagram [
 
 func (l *Listener[T]) receivePacket(now time.Duration, from netip.AddrPort, datagram []byte, out Sender) Drop {
 	p := l.byID[parseID(datagram[1:])]
-	if p == nil || p.conn.closed != Open {
+	if p == nil || p.conn.closed != Open || p.conn.suspended {
 		return DropNoConnection
 	}
 	var a arrival
@@ -139,7 +140,7 @@ func (l *Listener[T]) receivePacket(now time.Duration, from netip.AddrPort, data
 	if !p.packets.allow(now, l.packetRate) {
 		return DropFlood
 	}
-	if from != p.conn.addr {
+	if from != p.conn.addr || p.candidate.trusted(now) {
 		p.candidate.observe(now, p.conn, from, &a, len(datagram), l.random, out)
 	}
 	if len(a.Payload) > 0 {
@@ -163,6 +164,7 @@ func (l *Listener[T]) Update(now time.Duration, out Sender) {
 	if now >= l.nextSweep {
 		l.nextSweep = now + sweepInterval
 		for _, p := range l.peers {
+			p.candidate.review(now, p.conn)
 			p.conn.update(now, out)
 		}
 		l.forgetAttempts(now)

@@ -25,6 +25,12 @@ const (
 	TooSlow
 	Flooding
 	NotJoinable
+	Interrupted // the match goes on elsewhere: resume now
+	SeatLost
+	NoProgress
+
+	// NotYet is what a [Handler] says to put off its decision. It is never sent.
+	NotYet Reason = 255
 )
 
 var reasonTexts = [...]string{
@@ -46,6 +52,9 @@ var reasonTexts = [...]string{
 	TooSlow:           "the link cannot keep up with the reliable events",
 	Flooding:          "the client sent events faster than the game allows",
 	NotJoinable:       "the session is closed to this player",
+	Interrupted:       "the server has lost the session, which may be resumed",
+	SeatLost:          "the seat is no longer held",
+	NoProgress:        "the player's progress could not be loaded",
 }
 
 // String describes the reason in words fit for a player.

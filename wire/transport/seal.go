@@ -70,7 +70,7 @@ func validControl(plain []byte) bool {
 	case 2:
 		return plain[0] == controlClose && Reason(plain[1]) != Open
 	case 1 + probeSize:
-		return plain[0] == controlProbe || plain[0] == controlEcho
+		return plain[0] == controlProbe || plain[0] == controlEcho || plain[0] == controlNotice
 	}
 	return false
 }

@@ -20,7 +20,8 @@ const (
 
 	// Offsets in a token's plaintext, which starts with the secret.
 	expiresAt  = len(Secret{})
-	identityAt = expiresAt + 8
+	resumesAt  = expiresAt + 8
+	identityAt = resumesAt + 8
 
 	minTokenSize = gcmNonceSize + identityAt + 1 + tagSize
 	maxTokenSize = minTokenSize + maxSessionSize + maxPlayerSize + 1 + MaxDetails
@@ -42,6 +43,9 @@ type Claims struct {
 	Session string        // at most 64 bytes
 	Player  string        // at most 128 bytes
 	Expires time.Duration // since the Unix epoch; it limits connecting, not staying
+	// Resumes is zero in a token to join. In one to resume, it is the Expires of
+	// the token with which the player first came to the session.
+	Resumes time.Duration
 	// Details is whatever else the minter tells the server of the player.
 	Details string
 }
@@ -87,6 +91,7 @@ func Mint(key Key, claims Claims, random io.Reader) (Token, error) {
 	}
 	iv, plain := fresh[:gcmNonceSize:gcmNonceSize], fresh[gcmNonceSize:]
 	plain = le.AppendUint64(plain, uint64(claims.Expires))
+	plain = le.AppendUint64(plain, uint64(claims.Resumes))
 	plain = append(plain, byte(len(claims.Session)))
 	plain = append(plain, claims.Session+claims.Player...)
 	if claims.Details != "" {
@@ -118,5 +123,6 @@ func (t openedToken) identity() []byte {
 func (t openedToken) claims() Claims {
 	split, names := t[identityAt], string(t[identityAt+1:])
 	player, details, _ := strings.Cut(names[split:], detailsMark)
-	return Claims{Session: names[:split], Player: player, Expires: t.expires(), Details: details}
+	resumes := time.Duration(le.Uint64(t[resumesAt:]))
+	return Claims{Session: names[:split], Player: player, Expires: t.expires(), Resumes: resumes, Details: details}
 }

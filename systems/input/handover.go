@@ -1,0 +1,81 @@
+package input
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/wire"
+)
+
+// Handover is a [Buffer] on its way to another process.
+type Handover struct {
+	// Waiting is the inputs whose ticks have yet to come.
+	Waiting            []Waiting
+	StandIn            []int32
+	Cooldowns          []uint64
+	Applied, Overruled uint64
+	Heeded             bool
+
+	// The casual tier's referee.
+	Entity   ecs.Entity
+	Accepted []byte
+	Judged   uint64
+	Credit   float32
+	Speed    float32
+	From     ecs.Vec3
+	Since    uint64
+}
+
+// Waiting is one input in a [Handover].
+type Waiting struct {
+	Tick         uint64
+	Lanes        []int32
+	Wait, Detour uint16
+}
+
+// Handover returns the buffer's state. done is the last tick simulated.
+func (b *Buffer) Handover(done uint64) Handover {
+	r := &b.referee
+	h := Handover{
+		StandIn: slices.Clone(b.standIn), Cooldowns: slices.Clone(b.cooldowns), Applied: b.report.Applied, Overruled: b.report.Overruled, Heeded: b.heeded,
+		Entity: r.entity, Accepted: slices.Clone(r.accepted), Judged: r.tick, Credit: r.credit, Speed: r.stride.speed, From: r.stride.from, Since: r.stride.tick,
+	}
+	for tick := done + 1; tick <= done+b.leadTicks; tick++ {
+		if fate := b.fates[tick%ringTicks]; b.ring.has(tick) && !fate.rejected {
+			h.Waiting = append(h.Waiting, Waiting{tick, slices.Clone(b.ring.at(tick)), fate.wait, fate.detour})
+		}
+	}
+	return h
+}
+
+// Adopt makes an empty buffer go on from another's handover.
+func (b *Buffer) Adopt(done uint64, h Handover) error {
+	misfit := func(w Waiting) bool { return len(w.Lanes) != len(b.standIn) }
+	if len(h.StandIn) != len(b.standIn) || len(h.Cooldowns) != len(b.cooldowns) || slices.ContainsFunc(h.Waiting, misfit) || !b.ring.valid(h.StandIn) {
+		return errors.New("its inputs are malformed")
+	}
+	b.standIn, b.cooldowns, b.report, b.heeded = h.StandIn, h.Cooldowns, Report{Applied: h.Applied, Overruled: h.Overruled}, h.Heeded
+	b.ring.stamp.Dequantize(wire.Bytes(&b.stamp), b.ring.stamp.of(b.standIn))
+	b.referee = referee{
+		entity: h.Entity, accepted: h.Accepted, tick: h.Judged, credit: h.Credit, excused: true,
+		stride: stride{from: h.From, tick: h.Since, speed: h.Speed, path: unknownPath},
+	}
+	for _, w := range h.Waiting {
+		b.accept(w.Tick, done, w.Lanes, fate{wait: w.Wait, detour: w.Detour})
+	}
+	return nil
+}
+
+// NewReleased returns a buffer for a seat whose player is away. It lets go of
+// the seat's present input, but for angles and what is tagged keep.
+func NewReleased(w *ecs.World, seat *ecs.Seat) *Buffer {
+	b := NewBuffer(w.Game(), new(Stats))
+	if b.ring.input.Plan != nothing {
+		if value := w.Raw().Peek(seat.Controls(), b.ring.input.component); value != nil {
+			b.ring.input.Quantize(b.standIn, value)
+			b.release(true)
+		}
+	}
+	return b
+}
