@@ -72,6 +72,7 @@ func (s *Session) adopt(now time.Duration, l *live) (err error) {
 	}
 	// With a frame to follow, the next one does not take every entity for new.
 	s.capture(s.world.Tick() / uint64(s.game.Rates().TicksPerFrame()))
+	s.frames.ShowEmptyPages()
 	for _, carried := range l.Players {
 		seat := s.world.Seat(carried.Seat)
 		if seat == nil || s.byID[seat.Player()] != nil {

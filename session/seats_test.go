@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/session"
 	"github.com/tickwire/tickwire/session/sessiontest"
 	"github.com/tickwire/tickwire/wire/transport"
 )
@@ -70,7 +71,7 @@ func TestAVanishedPlayerTimesOutAndDisturbsNobody(t *testing.T) {
 	m.Run(time.Second)
 	body := gone.View().Me()
 	gone.SetLink("loss=100%")
-	m.Run(9 * time.Second)
+	m.Run(session.HoldTime - time.Second)
 	assert.True(t, m.Session().Seated("p1"))
 	m.Run(2 * time.Second)
 	assert.False(t, m.Session().Seated("p1"))
