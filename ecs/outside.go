@@ -34,5 +34,6 @@ func (w *World) Deliver(name string, message []byte) error {
 	if handle == nil {
 		return fmt.Errorf("game %q declares no outside message %q", w.game.name, name)
 	}
+	w.noteDeliver(name, message)
 	return handle(w, message)
 }

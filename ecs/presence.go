@@ -27,8 +27,10 @@ func (w *World) SetConnected(s *Seat, connected bool) {
 		return
 	}
 	if s.away = !connected; connected {
+		w.note(EntryResume, s.id)
 		w.runHooks(w.game.onResume, s)
 	} else {
+		w.note(EntryDisconnect, s.id)
 		w.runHooks(w.game.onDisconnect, s)
 	}
 }

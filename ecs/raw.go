@@ -98,12 +98,5 @@ func (r Raw) Mark() uint64 {
 	return r.world.store.Epoch()
 }
 
-// Attach ties an engine's own state to the world, where functions that games
-// call with the world can find it. It is not saved.
-func (r Raw) Attach(state any) { r.world.attached = state }
-
-// Attached returns what was given to [Raw.Attach], or nil.
-func (r Raw) Attached() any { return r.world.attached }
-
 // SetTick moves the world's clock.
 func (r Raw) SetTick(tick uint64) { r.world.tick = tick }

@@ -77,9 +77,17 @@ func (w *World) Join(player string) (*Seat, error) { return w.Admit(Player{ID: p
 // Admit seats a player and runs the [OnJoin] hooks. A roster's word on the
 // player's party and team stands. A session calls it, between ticks.
 func (w *World) Admit(player Player) (*Seat, error) {
+	if !w.Joinable() {
+		return nil, ErrClosed
+	}
+	return w.Readmit(player)
+}
+
+// Readmit is [World.Admit] even if the match is closed, for a player whose seat a restore has lost.
+func (w *World) Readmit(player Player) (*Seat, error) {
 	listed := slices.IndexFunc(w.settings.Roster, func(p Player) bool { return p.ID == player.ID })
 	switch {
-	case !w.Joinable(), listed < 0 && len(w.settings.Roster) > 0:
+	case w.match.ended, listed < 0 && len(w.settings.Roster) > 0:
 		return nil, ErrClosed
 	case w.seated >= w.settings.Seats:
 		return nil, ErrFull
@@ -91,6 +99,7 @@ func (w *World) Admit(player Player) (*Seat, error) {
 	for id < len(w.seats) && w.seats[id] != nil {
 		id++
 	}
+	w.noteAdmit(SeatID(id), player)
 	w.disown(SeatID(id))
 	s := w.putSeat(SeatID(id), player)
 	w.runHooks(w.game.onJoin, s)
@@ -110,6 +119,7 @@ func (w *World) Leave(s *Seat) {
 	if w.Seat(s.id) != s {
 		return
 	}
+	w.note(EntryLeave, s.id)
 	w.runHooks(w.game.onLeave, s)
 	w.Despawn(s.controls)
 	w.disown(s.id)
@@ -208,7 +218,12 @@ func (s *Seat) Viewpoint() Entity {
 }
 
 // Kick disconnects the player when the tick ends. The [OnLeave] hooks then run.
-func (s *Seat) Kick() { s.kicked = true }
+func (s *Seat) Kick() {
+	if !s.kicked {
+		s.world.note(EntryKick, s.id)
+	}
+	s.kicked = true
+}
 
 // Kicked reports whether the seat has been kicked, or has left.
 func (s *Seat) Kicked() bool { return s.kicked }

@@ -60,6 +60,7 @@ func (g *Game) Systems() []System { return g.systems }
 
 // Step advances the world by one tick. From the tick after [World.End], it runs no systems.
 func (w *World) Step() {
+	w.note(EntryStep, 0)
 	w.tick++
 	w.spawned = 0
 	over := w.match.ended
@@ -78,6 +79,7 @@ func (w *World) Step() {
 	w.sharing = false
 	w.overrules.watch(w, false)
 	w.forgive()
+	w.note(EntryDone, 0)
 }
 
 // Run calls a function as a system: the structural changes that it makes inside

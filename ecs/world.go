@@ -45,7 +45,7 @@ type World struct {
 	letters []unsafe.Pointer // by event
 	sharing bool             // a system that clients run too is running
 
-	attached    any
+	journal     Journal
 	afterSystem func(system int)
 
 	inSystem      bool

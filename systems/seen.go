@@ -39,11 +39,11 @@ func SeenWithin[P any](w *ecs.World, shooter ecs.Entity, center ecs.Vec3, radius
 func seen[T any](w *ecs.World, shooter ecs.Entity, ray *ecs.Ray, filters []ecs.Filter, yield func(ecs.Entity, T) bool) {
 	witness := rewind.Of(w)
 	component := witness.Lookup(w, reflect.TypeFor[T](), ray != nil)
-	found := witness.Search(w, &rewind.Query{Shooter: shooter, Component: component, Filters: filters, Ray: ray})
-	defer witness.Release(found)
-	for _, sighting := range found {
+	answer := witness.Ask(w, &rewind.Query{Shooter: shooter, Component: component, Filters: filters, Ray: ray})
+	defer answer.Close()
+	for {
 		var value T
-		if witness.Load(sighting, component, wire.Bytes(&value)) && !yield(sighting.Entity, value) {
+		if e := answer.Next(wire.Bytes(&value)); e == 0 || !yield(e, value) {
 			return
 		}
 	}
@@ -53,9 +53,7 @@ func seen[T any](w *ecs.World, shooter ecs.Entity, ray *ecs.Ray, filters []ecs.F
 // in a Shared system and notes them gets hit_agreement from its bench command:
 // how often the shooter's own screen and the server agree.
 func NoteShot(w *ecs.World, shooter, victim ecs.Entity) {
-	if note := rewind.Of(w).OnShot; note != nil && !w.Replaying() {
-		note(rewind.Shot{Tick: w.Tick(), Shooter: shooter, Victim: victim})
-	}
+	rewind.Of(w).NoteShot(w, shooter, victim)
 }
 
 // RewindCap bounds the shooter's one-way delay plus the base interpolation

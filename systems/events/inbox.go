@@ -117,6 +117,9 @@ func (in *Inbox) Handle(now time.Duration, w *ecs.World, from *ecs.Seat) error {
 }
 
 func (in *Inbox) handle(w *ecs.World, from *ecs.Seat, event received) {
+	if journal := w.Raw().Journal(); journal != nil {
+		note(journal, w, from, event)
+	}
 	w.Run(func(w *ecs.World) {
 		if event.info.Handle(w, from, event.pointer()) {
 			in.stats.Handled++

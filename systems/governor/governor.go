@@ -52,6 +52,7 @@ type Governor struct {
 
 	counts  [Tiers]int
 	changes uint64
+	noted   [notedSize]byte
 }
 
 type record struct {
@@ -104,6 +105,7 @@ func (g *Governor) Forget(seat *ecs.Seat) {
 	if r := g.record(seat); r != nil {
 		g.counts[r.tier]--
 		*r = record{}
+		g.note(ecs.EntryLink, seat)
 	}
 }
 
@@ -148,6 +150,7 @@ func (g *Governor) Stats() Stats {
 func (g *Governor) Hint(seat *ecs.Seat, speed float64) {
 	if r := g.record(seat); r != nil && r.link.Device == 0 && !math.IsNaN(speed) {
 		r.link.Device = min(max(speed, slowestDevice), fastestDevice)
+		g.note(ecs.EntryLink, seat)
 	}
 }
 
@@ -163,6 +166,7 @@ func (g *Governor) Update(now time.Duration) {
 		if r := &g.records[id]; r.conn != nil {
 			g.samplePing(r, g.pings[id*2*g.config.Window:][:2*g.config.Window])
 			g.countLoss(r, g.losses[id*g.config.LossWindow:][:g.config.LossWindow], now)
+			g.note(ecs.EntryLink, r.seat)
 			g.move(r, g.config.grade(r.link))
 		}
 	}
@@ -225,10 +229,20 @@ func (g *Governor) move(r *record, grade Tier) {
 	if r.better, r.offered = 0, Good; grade == r.tier {
 		return
 	}
+	g.setTier(r, grade)
+	g.changes++
+	g.note(ecs.EntryTier, r.seat)
+	g.runHooks(r)
+}
+
+func (g *Governor) setTier(r *record, tier Tier) {
 	g.counts[r.tier]--
-	g.counts[grade]++
-	r.tier, g.changes = grade, g.changes+1
+	g.counts[tier]++
+	r.tier = tier
+}
+
+func (g *Governor) runHooks(r *record) {
 	for _, hook := range g.rules.OnTier {
-		g.world.Run(func(w *ecs.World) { hook(w, r.seat, grade, r.link) })
+		g.world.Run(func(w *ecs.World) { hook(w, r.seat, r.tier, r.link) })
 	}
 }

@@ -11,7 +11,7 @@ import (
 // tick. If the input is missing, held controls repeat briefly and then release;
 // pulses never repeat.
 func (b *Buffer) Apply(w *ecs.World, seat *ecs.Seat) {
-	tick := w.Tick() + 1
+	tick, suspicion := w.Tick()+1, seat.Suspicion
 	if b.first != 0 && tick >= b.first+lostAfter && !b.ring.has(tick-lostAfter) {
 		b.stats.Lost++
 	}
@@ -19,13 +19,22 @@ func (b *Buffer) Apply(w *ecs.World, seat *ecs.Seat) {
 	if lanes == nil {
 		b.release(tick-b.report.Applied > b.repeatTicks)
 	}
-	if b.rules.position != nil {
-		b.judge(w, seat, tick, lanes)
+	moved := b.rules.position != nil && b.judge(w, seat, tick, lanes)
+	if journal := w.Raw().Journal(); journal != nil {
+		b.note(journal, seat, suspicion, moved)
 	}
+	b.give(w, seat)
+}
+
+// give writes the input that stands to the entity that a seat controls.
+func (b *Buffer) give(w *ecs.World, seat *ecs.Seat) {
 	if b.ring.input.Plan == nothing {
 		return
 	}
 	if value := w.Raw().Bytes(seat.Controls(), b.ring.input.component); value != nil {
+		if journal := w.Raw().Journal(); journal != nil {
+			journal.NoteLanes(ecs.EntryInput, seat.ID(), b.ring.input.of(b.standIn))
+		}
 		b.ring.input.Dequantize(value, b.standIn)
 		b.check(w, seat, value)
 	}

@@ -100,12 +100,12 @@ type referee struct {
 	excused bool
 }
 
-// judge applies a tick's claims if they are plausible; lanes is nil if none came.
-func (b *Buffer) judge(w *ecs.World, seat *ecs.Seat, tick uint64, lanes []int32) {
+// judge applies a tick's claims if they are plausible, and reports whether it did; lanes is nil if none came.
+func (b *Buffer) judge(w *ecs.World, seat *ecs.Seat, tick uint64, lanes []int32) bool {
 	r, e := &b.referee, seat.Controls()
 	at := w.Raw().Peek(e, b.rules.position.ID)
 	if at == nil {
-		return
+		return false
 	}
 	from := b.rules.read(at)
 	if r.present = b.gather(r.present[:0], w, e); e != r.entity || !bytes.Equal(r.present, r.accepted) {
@@ -116,7 +116,7 @@ func (b *Buffer) judge(w *ecs.World, seat *ecs.Seat, tick uint64, lanes []int32)
 	}
 	// Until the client has seen the server's last word, its claims start from the wrong place.
 	if lanes == nil || !b.stamp.Claims || b.stamp.Frame(tick, b.rates)*uint64(b.rates.TicksPerFrame()) < b.report.Overruled {
-		return
+		return false
 	}
 	b.heeded = true
 	for _, claim := range b.ring.claims {
@@ -132,14 +132,19 @@ func (b *Buffer) judge(w *ecs.World, seat *ecs.Seat, tick uint64, lanes []int32)
 			seat.Suspicion++
 		}
 		r.excused = !suspicious
-		return
+		return false
 	}
+	b.move(w, e, lanes)
+	r.accepted, r.tick, r.excused = b.gather(r.accepted[:0], w, e), tick, false
+	return true
+}
+
+func (b *Buffer) move(w *ecs.World, e ecs.Entity, lanes []int32) {
 	for _, claim := range b.ring.claims {
 		if value := w.Raw().Bytes(e, claim.component); value != nil {
 			claim.Dequantize(value, claim.of(lanes))
 		}
 	}
-	r.accepted, r.tick, r.excused = b.gather(r.accepted[:0], w, e), tick, false
 }
 
 func (b *Buffer) gather(values []byte, w *ecs.World, e ecs.Entity) []byte {

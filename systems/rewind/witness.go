@@ -9,18 +9,21 @@ import (
 	"github.com/tickwire/tickwire/wire/simd"
 )
 
-// Witness answers a world's questions about what its players saw. It is
-// attached to the world. With neither Pass nor Screen it sees the present.
+// Witness answers a world's questions about what its players saw. With
+// none of Pass, Screen and Recall it sees the present.
 type Witness struct {
 	// Pass is set on a server.
 	Pass *Pass
 	// Screen is set in a predicting client, and returns the world as it is drawn.
 	Screen func() *ecs.World
+	// Recall is set in a replay, and returns the data of the next [ecs.EntrySeen], or nil.
+	Recall func() []byte
 	// OnShot, if set, is told the outcome of each shot that the game notes.
 	OnShot func(Shot)
 
 	motion *motion.Rules
 	found  []Sighting // a stack, since queries nest
+	noted  []byte
 }
 
 // Shot is one side's verdict on a shot.
@@ -61,15 +64,10 @@ func nearRay(points *simd.Points, ray *ecs.Ray, radius float32) uint64 {
 	return simd.NearSegment(points, ray.Origin.Array(), ray.Direction.Array(), ray.Length, radius*radius)
 }
 
-// Of returns a world's witness, attaching one if need be.
-func Of(w *ecs.World) *Witness {
-	witness, ok := w.Raw().Attached().(*Witness)
-	if !ok {
-		witness = &Witness{motion: motion.NewRules(w.Game())}
-		w.Raw().Attach(witness)
-	}
-	return witness
-}
+// Of returns a world's witness.
+func Of(w *ecs.World) *Witness { return ecs.StateOf(w, newWitness) }
+
+func newWitness(w *ecs.World) *Witness { return &Witness{motion: motion.NewRules(w.Game())} }
 
 // Lookup returns a Rewound component, and panics if the game declares none of
 // that type, or if it must be the position and is not.
@@ -90,23 +88,20 @@ func (wt *Witness) Lookup(w *ecs.World, t reflect.Type, position bool) *ecs.Comp
 	return c
 }
 
-// Search returns what a query finds. The caller hands it back with [Witness.Release].
-func (wt *Witness) Search(w *ecs.World, q *Query) []Sighting {
+// search returns what a query finds, and the seat into whose past it looked, if any.
+func (wt *Witness) search(w *ecs.World, q *Query) (found []Sighting, viewer *ecs.Seat) {
 	start := len(wt.found)
 	switch seat := w.SeatOf(q.Shooter); {
 	case w.Replaying():
 	case wt.Screen != nil:
 		wt.searchPresent(wt.Screen(), q)
 	case wt.Pass != nil && seat != nil && int(seat.ID()) < len(wt.Pass.shooters) && wt.Pass.shooters[seat.ID()] != nil:
-		wt.found = wt.Pass.search(wt.found, wt.Pass.shooters[seat.ID()], q)
+		wt.found, viewer = wt.Pass.search(wt.found, wt.Pass.shooters[seat.ID()], q), seat
 	default:
 		wt.searchPresent(w, q)
 	}
-	return wt.found[start:]
+	return wt.found[start:], viewer
 }
-
-// Release ends the use of the newest result of [Witness.Search].
-func (wt *Witness) Release(found []Sighting) { wt.found = wt.found[:len(wt.found)-len(found)] }
 
 func (wt *Witness) searchPresent(w *ecs.World, q *Query) {
 	consider := func(e ecs.Entity) {
@@ -132,8 +127,8 @@ func (wt *Witness) searchPresent(w *ecs.World, q *Query) {
 	}
 }
 
-// Load fills value with a component as it was seen, and reports whether the entity had it.
-func (wt *Witness) Load(s Sighting, c *ecs.ComponentInfo, value []byte) bool {
+// load fills value with a component as it was seen, and reports whether the entity had it.
+func (wt *Witness) load(s Sighting, c *ecs.ComponentInfo, value []byte) bool {
 	if s.in != nil {
 		present := s.in.Raw().Peek(s.Entity, c.ID)
 		copy(value, present)
