@@ -151,7 +151,7 @@ func newWindow[T any](lanes int) window[T] {
 
 // slide makes the input just coded the newest baseline.
 func (w *window[T]) slide() {
-	w.now, w.base = w.base[2], [3][]T{w.now, w.base[0], w.base[1]}
+	w.now, w.base[0], w.base[1], w.base[2] = w.base[2], w.now, w.base[0], w.base[1]
 	w.depth = min(w.depth+1, len(w.base))
 }
 

@@ -118,58 +118,52 @@ func (p *Pass) lookAt(v *View, number int, anew, needed bool) {
 	if page == nil {
 		return
 	}
-	var s seen
 	kept := v.pages.Find(number)
-	if kept != nil {
-		s = *kept
+	s := kept
+	if kept == nil {
+		s = &seen{}
 	}
 	if anew || p.regrouped.Test(uint(number)) {
-		s.regroup(v, page)
+		s.regroup(v, page, rules.unplaced)
 	}
 
 	was := s.inView
 	// A follower with neither a leader nor a place of its own is its owner's alone.
 	s.inView, s.due = s.owned|rules.unplaced&^(rules.mayFollow&p.placing), s.owned|rules.unplaced
-	var within [maxRings]uint64
 	for _, group := range rules.placed {
-		p.place(v, number, group, &s, &within)
+		p.place(v, number, group, s)
 	}
-	s.within = within
 	s.inView |= rules.always | rules.toTeam&s.teamed
 	s.inView = p.filter(v, number, s.inView&^rules.following, s.owned)
 	if s.withheld = 0; rules.occludable != 0 {
-		p.occlude(v, number, &s)
+		p.occlude(v, number, s)
 	}
 
 	if !needed && s.inView == was {
-		if kept != nil {
-			*kept = s
-		}
 		return
 	}
 	switch {
 	case s.inView|s.withheld|s.teamed|rules.following == 0:
 		v.pages.Delete(number)
-	case kept != nil:
-		*kept = s
-	default:
-		*v.pages.Ensure(number) = s
+	case kept == nil:
+		*v.pages.Ensure(number) = *s
 	}
-	p.sights = append(p.sights, s.sight(number, page, rules.unplaced))
+	p.sights = append(p.sights, Sight{})
+	s.sight(&p.sights[len(p.sights)-1], number, page, rules.unplaced)
 }
 
-func (s *seen) regroup(v *View, page *ecs.Page) {
+func (s *seen) regroup(v *View, page *ecs.Page, unplaced uint64) {
 	s.owned, s.teamed = simd.Equal(&page.Owners, int32(v.Seat.ID())), 0
 	if v.team != 0 {
 		s.teamed = simd.Equal(&page.Teams, int32(v.team))
 	}
 	for ring := range s.within {
-		s.within[ring] &^= page.Changes.Replaced
+		s.within[ring] &= page.Alive &^ (page.Changes.Replaced | unplaced)
 	}
 }
 
 // place sorts one kind's slots into its rings.
-func (p *Pass) place(v *View, number int, group placed, s *seen, within *[maxRings]uint64) {
+func (p *Pass) place(v *View, number int, group placed, s *seen) {
 	var hits [2 * maxRings]uint64
 	k := group.kind
 	if v.hasEye {
@@ -178,7 +172,7 @@ func (p *Pass) place(v *View, number int, group placed, s *seen, within *[maxRin
 	outside := group.slots
 	for ring := range k.rings {
 		inside := (hits[2*ring] | hits[2*ring+1]&s.within[ring]) & group.slots
-		within[ring] |= inside
+		s.within[ring] = s.within[ring]&^group.slots | inside
 		s.inView |= inside
 		if ring == len(k.rings)-1 {
 			inside = group.slots // whatever else is in view takes the slowest turn
@@ -224,7 +218,7 @@ func (p *Pass) follow(v *View, sight *Sight) {
 		}
 	}
 	s.inView |= p.filter(v, sight.Page, inView, s.owned)
-	*sight = s.sight(sight.Page, p.frame.Pages[sight.Page], rules.unplaced&^rules.following)
+	s.sight(sight, sight.Page, p.frame.Pages[sight.Page], rules.unplaced&^rules.following)
 }
 
 // chainShown reports whether the game's filters show every entity between a follower and the end of its chain.
@@ -240,9 +234,10 @@ func (p *Pass) chainShown(v *View, follower, root ecs.Entity) bool {
 	return true
 }
 
-func (s *seen) sight(number int, page *ecs.Page, unplaced uint64) Sight {
+func (s *seen) sight(into *Sight, number int, page *ecs.Page, unplaced uint64) {
 	// A teammate that has nothing for the team alone can share the public's record.
 	teamed := s.teamed & page.TeamOnly &^ s.owned
 	visible := s.inView & (page.Shown[ecs.ToPublic] | teamed | s.owned&page.Shown[ecs.ToOwner])
-	return Sight{number, visible, s.due & visible, s.within[0] | s.owned | unplaced, s.owned, teamed}
+	into.Page, into.Visible, into.Due, into.Near = number, visible, s.due&visible, s.within[0]|s.owned|unplaced
+	into.Owned, into.Teamed = s.owned, teamed
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/systems/stream"
+	"github.com/tickwire/tickwire/wire"
 	"github.com/tickwire/tickwire/wire/codec"
 )
 
@@ -27,7 +28,7 @@ func (s *Sender) audit() {
 		number := int(v.auditor.Next(&v.ledgers.Pages))
 		l := v.ledgers.Find(number)
 		l.date(frame)
-		l.rest(age)
+		l.rest(age, 0)
 		if l.filled&(1<<age) != 0 && *l.heldAt(age) != 0 {
 			v.auditDue = !s.writeAudit(number, l, age)
 			return
@@ -45,7 +46,7 @@ func (s *Sender) writeAudit(number int, l *ledger, age int) bool {
 		sum += checksum(page, s.encoder.layers[audience], slots&l.slotsOf(audience))
 	}
 	start := s.out.Len()
-	writePage(&s.out.Writer, stream.Audit, number)
+	pageCode(stream.Audit, number).write(&s.out.Writer)
 	s.out.Gamma(uint32(age))
 	writeSlots(&s.out.Writer, slots)
 	allowed := l.known | l.stale | l.leaving
@@ -62,17 +63,26 @@ func (s *Sender) writeAudit(number int, l *ledger, age int) bool {
 	return true
 }
 
+// checksum goes lane by lane, so that the entities' sums grow side by side.
 func checksum(page *ecs.Page, layers []layer, slots uint64) (total uint32) {
-	for ; slots != 0; slots &= slots - 1 {
-		slot := bits.TrailingZeros64(slots)
-		sum := checksumSeed(slot, uint32(page.Generations[slot]))
-		for _, layer := range layers {
-			if page.Has[layer.component]>>slot&1 != 0 {
-				for lane := range layer.lanes {
-					sum = mix(sum, page.Layers[layer.index][lane][slot])
-				}
+	if slots == 0 {
+		return 0
+	}
+	var sums [wire.PageSize]uint32
+	for left := slots; left != 0; left &= left - 1 {
+		slot := bits.TrailingZeros64(left) & lastSlot
+		sums[slot] = checksumSeed(slot, uint32(page.Generations[slot]))
+	}
+	for i := range layers {
+		rows, has := page.Layers[layers[i].index], page.Has[layers[i].component]&slots
+		for lane := range rows {
+			for left, row := has, &rows[lane]; left != 0; left &= left - 1 {
+				slot := bits.TrailingZeros64(left) & lastSlot
+				sums[slot] = mix(sums[slot], row[slot])
 			}
 		}
+	}
+	for _, sum := range &sums {
 		total += sum
 	}
 	return total

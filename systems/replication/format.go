@@ -1,6 +1,8 @@
 package replication
 
 import (
+	"math/bits"
+
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/systems/stream"
 	"github.com/tickwire/tickwire/wire"
@@ -9,6 +11,7 @@ import (
 
 const (
 	slotBits     = 6
+	lastSlot     = wire.PageSize - 1
 	checksumBits = 24
 
 	// The worst cases, for finding room in a packet.
@@ -19,31 +22,57 @@ const (
 	maxAuditBits = maxPageBits + 11 + 1 + 2*wire.PageSize + checksumBits
 )
 
-// form is all that a record depends on, apart from its entity and frame.
-type form struct {
-	audience ecs.Audience
-	ages     codec.Ages // all zero for full state
+// code is up to 56 bits, ready to write.
+type code struct {
+	bits   uint64
+	length uint
 }
 
-func (f form) full() bool { return f.ages[0] == 0 }
+func gamma(v uint32) code {
+	bits, length := codec.GammaCode(v)
+	return code{bits, length}
+}
 
-// write is shortest for the usual ages: consecutive, or evenly spaced by a slow ring.
-func (f form) write(w *codec.Writer) {
-	w.Gamma(uint32(f.audience))
-	if w.Gamma(uint32(f.ages[0])); f.full() {
-		return
+func (c code) then(next code) code {
+	return code{c.bits | next.bits<<(c.length&63), c.length + next.length}
+}
+
+func (c code) write(w *codec.Writer) { w.Bits(c.bits, c.length) }
+
+// form is all that a record depends on, apart from its entity and frame: a byte
+// for the age of each baseline, all zero for full state, and then the audience.
+type form uint32
+
+const ageBits, baselines = 8, len(codec.Ages{})
+
+func formFor(audience ecs.Audience) form { return form(audience) << (baselines * ageBits) }
+
+func (f form) audience() ecs.Audience { return ecs.Audience(f >> (baselines * ageBits)) }
+
+func (f form) age(i int) uint8 { return uint8(f >> (i * ageBits)) }
+
+func (f form) ages() codec.Ages { return codec.Ages{f.age(0), f.age(1), f.age(2)} }
+
+func (f form) full() bool { return f.age(0) == 0 }
+
+// code is shortest for the usual ages: consecutive, or evenly spaced by a slow ring.
+func (f form) code() code {
+	c := gamma(uint32(f.audience())).then(gamma(uint32(f.age(0))))
+	if f.full() {
+		return c
 	}
 	second, third := f.step(1), f.step(2)
-	if w.Gamma(swapOneAndZero(second)); second == 0 {
-		return
+	switch c = c.then(gamma(swapOneAndZero(second))); second {
+	case 0:
+		return c
+	case third:
+		return c.then(code{1, 1})
 	}
-	if w.Bool(third == second); third != second {
-		w.Gamma(third)
-	}
+	return c.then(code{0, 1}).then(gamma(third))
 }
 
 // step returns how much older a baseline is than the one before, or zero if it is absent.
-func (f form) step(i int) uint32 { return uint32(max(f.ages[i], f.ages[i-1]) - f.ages[i-1]) }
+func (f form) step(i int) uint32 { return uint32(max(f.age(i), f.age(i-1)) - f.age(i-1)) }
 
 func swapOneAndZero(v uint32) uint32 {
 	if v < 2 {
@@ -63,16 +92,15 @@ func readForm(r *codec.Reader) (f form, ok bool) {
 	var age uint64
 	for i, step := range steps {
 		if age += uint64(step); step != 0 {
-			f.ages[i] = uint8(age)
+			f |= form(uint8(age)) << (i * ageBits)
 		}
 	}
-	f.audience = ecs.Audience(audience)
-	return f, audience < uint32(ecs.Audiences) && age < ecs.FrameRing
+	return f | formFor(ecs.Audience(audience)), audience < uint32(ecs.Audiences) && age < ecs.FrameRing
 }
 
-func writePage(w *codec.Writer, tag stream.Tag, page int) {
-	stream.WriteTag(w, tag)
-	w.Gamma(uint32(page - 1)) // page 0 is the client's own
+// pageCode starts a section. Page 0 is the client's own.
+func pageCode(tag stream.Tag, page int) code {
+	return code{uint64(tag), stream.TagBits}.then(gamma(uint32(page - 1)))
 }
 
 func readPage(r *codec.Reader) (page int, ok bool) {
@@ -81,11 +109,19 @@ func readPage(r *codec.Reader) (page int, ok bool) {
 }
 
 // A list of slots is its length, then the gap before each slot. Half of all lists have one.
-func writeCount(w *codec.Writer, count int) {
-	if w.Bool(count > 1); count > 1 {
-		w.Bits(uint64(count-1), slotBits)
+func countCode(slots uint64) code {
+	if slots&(slots-1) == 0 {
+		return code{0, 1}
 	}
+	return code{uint64(bits.OnesCount64(slots)-1)<<1 | 1, 1 + slotBits}
 }
+
+var gapCodes = func() (codes [wire.PageSize]code) {
+	for gap := range codes {
+		codes[gap] = gamma(uint32(gap))
+	}
+	return codes
+}()
 
 func readCount(r *codec.Reader) int {
 	if !r.Bool() {

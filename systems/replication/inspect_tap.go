@@ -41,7 +41,7 @@ func NewTap(game *ecs.Game, seed, expected uint64) *Tap {
 }
 
 // note takes in some records of a page that have just been sent.
-func (t *Tap) note(e *encoder, number int, f form, r *records, slots uint64) {
+func (t *Tap) note(f form, r *records, slots uint64) {
 	for ; slots != 0; slots &= slots - 1 {
 		slot := bits.TrailingZeros64(slots)
 		t.Records, t.Bits = t.Records+1, t.Bits+uint64(r.size(slot))
@@ -51,15 +51,17 @@ func (t *Tap) note(e *encoder, number int, f form, r *records, slots uint64) {
 			// A fixed stride would fall in step with the order of the entities.
 			t.skip = t.random.Uint64() % (2*t.stride - 1)
 			t.samples, t.sampledBits = t.samples+1, t.sampledBits+r.size(slot)
-			t.copy(e, number, f, slot)
+			t.copy(f, r, slot)
 		}
 	}
 }
 
-func (t *Tap) copy(e *encoder, number int, f form, slot int) {
-	e.findParts(number, e.frames.Newest().Pages[number], f, 1<<slot)
-	for _, p := range e.parts {
-		t.parts, t.lanes = append(t.parts, sampledPart{p.layer, f}), appendSlot(t.lanes, p.now, slot)
+func (t *Tap) copy(f form, r *records, slot int) {
+	for _, p := range r.parts {
+		if p.has>>slot&1 == 0 {
+			continue
+		}
+		t.parts, t.lanes = append(t.parts, sampledPart{p.index, f}), appendSlot(t.lanes, p.now, slot)
 		for _, base := range p.base {
 			t.lanes = appendSlot(t.lanes, base, slot)
 		}
@@ -121,7 +123,7 @@ func (t *Tap) laneSizes() [][]int {
 			}
 			continue
 		}
-		predictor := codec.NewPredictor(p.form.ages)
+		predictor := codec.NewPredictor(p.form.ages())
 		codec.DeltaSizes(sizes[p.layer], lanes, &predictor, rows, &[3][]wire.Row{rows[n:], rows[2*n:], rows[3*n:]}, 0)
 	}
 	return sizes

@@ -65,14 +65,18 @@ func (l *ledger) hold(age int, slots uint64) {
 
 // rest notes that the entities which have not changed since the client got them
 // are held in every settled frame since. One that wakes after any length of
-// time then has baselines, and one that sleeps can be shot.
-func (l *ledger) rest(settledAge int) {
+// time then has baselines, and one that sleeps can be shot. Those waking
+// are held in the later frames too, so that they share the baselines of the restless.
+func (l *ledger) rest(settledAge int, waking uint64) {
 	resting := l.known &^ l.stale
 	if resting == 0 || settledAge >= ecs.FrameRing {
 		return
 	}
 	for inFlight := l.filled & (1<<settledAge - 1); inFlight != 0; inFlight &= inFlight - 1 {
 		resting &^= *l.heldAt(bits.TrailingZeros32(inFlight))
+	}
+	for age := 1; age < settledAge && resting&waking != 0 && uint64(age) <= l.dated; age++ {
+		l.hold(age, resting&waking)
 	}
 	for age := settledAge; age < ecs.FrameRing && uint64(age) <= l.dated; age++ {
 		if l.filled&(1<<age) != 0 {
@@ -114,7 +118,7 @@ func (l *ledger) update(page *ecs.Page, sight *interest.Sight, settledAge int) (
 	l.known, l.leaving, l.amnesic = l.known&^gone, l.leaving|gone, l.amnesic&^gone
 	l.left, l.near = gone, sight.Near|l.near&gone
 	if changed|l.stale&l.known != 0 {
-		l.rest(settledAge)
+		l.rest(settledAge, changed)
 	}
 
 	l.stale = (l.stale | changed | ^l.known) & sight.Visible
@@ -150,7 +154,14 @@ func (l *ledger) pick(sets *[ecs.Audiences]uint64) uint64 {
 
 // slotsOf returns the slots to which the client is this audience.
 func (l *ledger) slotsOf(audience ecs.Audience) uint64 {
-	return [...]uint64{ecs.ToPublic: ^(l.owned | l.teamed), ecs.ToTeam: l.teamed, ecs.ToOwner: l.owned}[audience]
+	switch audience {
+	case ecs.ToOwner:
+		return l.owned
+	case ecs.ToTeam:
+		return l.teamed
+	default:
+		return ^(l.owned | l.teamed)
+	}
 }
 
 func (l *ledger) sent(slots uint64) {
@@ -172,31 +183,24 @@ func (l *ledger) lost(frame, slots uint64) {
 	l.stale |= slots & l.known
 }
 
-// cohort is slots that share their baselines.
-type cohort struct {
-	form  form
-	slots uint64
-}
-
-// split sorts slots by the newest baselines that they have among the usable
-// ages, extending the first depth ages of a form.
-func (l *ledger) split(cohorts []cohort, c cohort, usable uint32, depth int) []cohort {
-	for ; usable != 0 && c.slots != 0; usable &= usable - 1 {
+// cohort returns the form of the lowest of the slots, by the newest baselines
+// that it has among the usable ages, and all of the slots that share that form.
+func (l *ledger) cohort(slots uint64, usable uint32) (form, uint64) {
+	slot := bits.TrailingZeros64(slots) & lastSlot
+	audience := ecs.ToPublic
+	if l.owned>>slot&1 != 0 {
+		audience = ecs.ToOwner
+	} else if l.teamed>>slot&1 != 0 {
+		audience = ecs.ToTeam
+	}
+	f, slots := formFor(audience), slots&l.slotsOf(audience)
+	for shift := uint64(0); usable != 0 && shift < uint64(baselines*ageBits); usable &= usable - 1 {
 		age := bits.TrailingZeros32(usable)
-		part := cohort{c.form, c.slots & *l.heldAt(age)}
-		if part.slots == 0 {
-			continue
-		}
-		c.slots &^= part.slots
-		part.form.ages[depth] = uint8(age)
-		if depth == len(part.form.ages)-1 {
-			cohorts = append(cohorts, part)
-		} else {
-			cohorts = l.split(cohorts, part, usable&(usable-1), depth+1)
-		}
+		held := *l.heldAt(age)
+		has := -(held >> slot & 1) // all ones or none, where a branch would be a guess
+		slots &^= held ^ has
+		f |= form(uint64(age) & has << (shift & 31))
+		shift += ageBits & has
 	}
-	if c.slots != 0 {
-		cohorts = append(cohorts, c)
-	}
-	return cohorts
+	return f, slots
 }

@@ -100,12 +100,13 @@ func (m *Mirror) Alive(page int) iter.Seq[*Track] {
 func (m *Mirror) ReadRecords(r *codec.Reader, frame uint64) error {
 	page, pageOK := readPage(r)
 	f, ok := readForm(r)
-	if !ok || !pageOK || uint64(slices.Max(f.ages[:])) > frame {
+	ages := f.ages()
+	if !ok || !pageOK || uint64(slices.Max(ages[:])) > frame {
 		return stream.ErrMalformed
 	}
 	var predictor codec.Predictor
 	if !f.full() {
-		predictor = codec.NewPredictor(f.ages)
+		predictor = codec.NewPredictor(ages)
 	}
 	for count, slot := readCount(r), -1; count > 0; count-- {
 		if slot, ok = readSlot(r, slot); !ok {
@@ -113,9 +114,9 @@ func (m *Mirror) ReadRecords(r *codec.Reader, frame uint64) error {
 		}
 		var err error
 		if f.full() {
-			err = m.readFull(r, frame, page, slot, f.audience)
+			err = m.readFull(r, frame, page, slot, f.audience())
 		} else {
-			err = m.readDelta(r, frame, m.find(page, slot), f.ages, &predictor)
+			err = m.readDelta(r, frame, m.find(page, slot), ages, &predictor)
 		}
 		if err != nil {
 			return err

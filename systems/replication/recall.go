@@ -66,6 +66,6 @@ func (v *Viewer) Unsampled(page int, first, last uint64) uint64 {
 func (v *Viewer) upToDate(page int) *ledger {
 	l := v.ledgers.Find(page)
 	l.date(v.frame)
-	l.rest(int(min(v.frame-v.settled, ecs.FrameRing)))
+	l.rest(int(min(v.frame-v.settled, ecs.FrameRing)), 0)
 	return l
 }

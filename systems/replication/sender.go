@@ -10,7 +10,6 @@ import (
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/systems/interest"
 	"github.com/tickwire/tickwire/systems/stream"
-	"github.com/tickwire/tickwire/wire"
 )
 
 // Sender is the replication pass of one session.
@@ -30,7 +29,6 @@ type Sender struct {
 	out             *stream.Outbox
 	usable          uint32
 	offers          []offer
-	cohorts         []cohort
 	pages           bitset.BitSet
 	wanted, records int
 	bitsBefore      uint64
@@ -56,7 +54,7 @@ type offer struct {
 
 // NewSender returns the replication pass for a world's frames.
 func NewSender(frames *ecs.Frames) *Sender {
-	return &Sender{frames: frames, interest: interest.NewPass(frames), encoder: newEncoder(frames), cohorts: make([]cohort, 0, wire.PageSize)}
+	return &Sender{frames: frames, interest: interest.NewPass(frames), encoder: newEncoder(frames)}
 }
 
 // Prepare takes in the newest frame. It must be called once for each, and then
@@ -112,7 +110,8 @@ func (s *Sender) Finish() {
 		v.fitted = s.records
 	}
 
-	for _, o := range s.offers {
+	for i := range s.offers {
+		o := &s.offers[i]
 		l := v.ledgers.Find(o.page)
 		l.postpone(o.wanted &^ o.echo)
 		s.priorities.reclaim(l)
@@ -156,13 +155,14 @@ func (s *Sender) gather() (wanted int) {
 		if v.Divisor > 1 {
 			sight.Due = sight.Due&sight.Near | l.slow(sight.Due&^sight.Near, v.Divisor, int(v.view.Seat.ID())%v.Divisor)
 		}
-		o := offer{page: sight.Page, wanted: l.update(page, sight, settledAge), near: sight.Near, ahead: sight.Owned & page.Ahead & sight.Visible}
+		s.offers = append(s.offers, offer{})
+		o := &s.offers[len(s.offers)-1]
+		o.page, o.wanted, o.near, o.ahead = sight.Page, l.update(page, sight, settledAge), sight.Near, sight.Owned&page.Ahead&sight.Visible
 		// A predicting client takes silence to mean no change, so a change is repeated until it is confirmed.
 		if quiet := o.ahead &^ o.wanted; quiet != 0 {
 			o.echo = s.unconfirmed(o.page, quiet, settledAge)
 			o.wanted |= o.echo
 		}
-		s.offers = append(s.offers, o)
 		wanted += bits.OnesCount64(o.wanted)
 		if page.Frame == frame {
 			s.Stats.Due += uint64(bits.OnesCount64(sight.Due))
@@ -187,15 +187,11 @@ func (s *Sender) sendRecords(o *offer, slots uint64) {
 		return
 	}
 	l := s.viewer.ledgers.Find(o.page)
-	s.cohorts = s.cohorts[:0]
-	for audience := range ecs.Audiences {
-		if part := slots & l.slotsOf(audience); part != 0 {
-			s.cohorts = l.split(s.cohorts, cohort{form{audience: audience}, part}, s.usable&l.filled, 0)
-		}
-	}
 	var sent uint64
-	for _, c := range s.cohorts {
-		sent |= s.sendCohort(o.page, c)
+	for slots != 0 && s.out.Credit() > 0 {
+		f, cohort := l.cohort(slots, s.usable&l.filled)
+		sent |= s.sendCohort(o.page, f, cohort)
+		slots ^= cohort
 	}
 	if sent != 0 {
 		l.sent(sent)
@@ -204,32 +200,28 @@ func (s *Sender) sendRecords(o *offer, slots uint64) {
 }
 
 // sendCohort writes a batch of records, or several if they span packets.
-func (s *Sender) sendCohort(page int, c cohort) (sent uint64) {
-	if s.out.Credit() <= 0 {
-		return 0
-	}
-	records := s.encoder.records(page, c.form, c.slots)
-	for left := c.slots; left != 0; left = c.slots &^ sent {
+func (s *Sender) sendCohort(page int, f form, slots uint64) (sent uint64) {
+	records := s.encoder.records(page, f, slots)
+	for left := slots; left != 0; left = slots &^ sent {
 		room := s.out.Room(maxBatchBits + maxGapBits + records.size(bits.TrailingZeros64(left)))
 		if room == 0 {
 			break
 		}
 		batch, start := records.fitting(left, room-maxBatchBits), s.out.Len()
-		writePage(&s.out.Writer, stream.Records, page)
-		c.form.write(&s.out.Writer)
-		writeCount(&s.out.Writer, bits.OnesCount64(batch))
-		s.encoder.splice(&s.out.Writer, records, batch)
-		s.viewer.flight.Add(s.out.Seq(), delivery{frame: s.frame.Number, slots: batch, page: int32(page)})
+		pageCode(stream.Records, page).write(&s.out.Writer)
+		records.heading.then(countCode(batch)).write(&s.out.Writer)
+		records.splice(&s.out.Writer, s.encoder.source(), batch)
+		s.viewer.deliver(s.out.Seq(), page, batch)
 		s.Stats.Bits += uint64(s.out.Len() - start)
 		sent |= batch
 	}
 	if s.Tap != nil {
-		s.Tap.note(&s.encoder, page, c.form, records, sent)
+		s.Tap.note(f, records, sent)
 	}
 	count := bits.OnesCount64(sent)
 	s.records += count
 	s.Stats.Records += uint64(count)
-	if c.form.full() {
+	if f.full() {
 		s.Stats.Full += uint64(count)
 	}
 	return sent
@@ -242,11 +234,10 @@ func (s *Sender) sendRemovals(page int) {
 		return
 	}
 	start := s.out.Len()
-	writePage(&s.out.Writer, stream.Removals, page)
-	writeCount(&s.out.Writer, count)
+	pageCode(stream.Removals, page).then(countCode(l.leaving)).write(&s.out.Writer)
 	for left, next := l.leaving, 0; left != 0; left &= left - 1 {
 		slot := bits.TrailingZeros64(left)
-		s.out.Gamma(uint32(slot - next))
+		gapCodes[slot-next].write(&s.out.Writer)
 		next = slot + 1
 	}
 	s.viewer.flight.Add(s.out.Seq(), delivery{s.frame.Number, l.leaving, int32(page), true})

@@ -94,6 +94,15 @@ func (v *Viewer) settle(now time.Duration, frame uint64) {
 	}
 }
 
+// deliver notes that the packet numbered seq carries records of the present frame.
+func (v *Viewer) deliver(seq uint64, page int, slots uint64) {
+	if last := v.flight.Last(seq); last != nil && int(last.page) == page && !last.removal {
+		last.slots |= slots
+		return
+	}
+	v.flight.Add(seq, delivery{frame: v.frame, slots: slots, page: int32(page)})
+}
+
 // settledAge returns the age of the newest frame that may be a baseline; FrameRing if none may.
 func (v *Viewer) settledAge(frame uint64) int {
 	if v.settled < v.floor {

@@ -28,11 +28,23 @@ type carried[T any] struct {
 
 // Add notes that the packet numbered seq carries an item.
 func (f *Flight[T]) Add(seq uint64, item T) {
-	if len(f.items) == cap(f.items) {
-		f.items, f.head = f.items[:copy(f.items, f.items[f.head:])], 0
-		f.items = slices.Grow(f.items, max(len(f.items)/2, max(f.Usual, minFlight)-len(f.items)))
+	// Moving to the front early keeps a short flight in the same few cache lines.
+	if full := len(f.items) == cap(f.items); full || 2*f.head > len(f.items) {
+		if f.items, f.head = f.items[:copy(f.items, f.items[f.head:])], 0; full {
+			f.items = slices.Grow(f.items, max(len(f.items)/2, max(f.Usual, minFlight)-len(f.items)))
+		}
 	}
-	f.items = append(f.items, carried[T]{seq, item})
+	f.items = f.items[:len(f.items)+1]
+	last := &f.items[len(f.items)-1]
+	last.seq, last.item = seq, item
+}
+
+// Last returns the item added last, if it is in the packet numbered seq; or nil.
+func (f *Flight[T]) Last(seq uint64) *T {
+	if last := len(f.items) - 1; last >= f.head && f.items[last].seq == seq {
+		return &f.items[last].item
+	}
+	return nil
 }
 
 // Oldest returns the item that has been in flight the longest, or nil.

@@ -1,0 +1,61 @@
+package replication
+
+import (
+	"math/bits"
+
+	"github.com/tickwire/tickwire/wire"
+	"github.com/tickwire/tickwire/wire/codec"
+)
+
+// records is the encoded entities of one page in one form.
+type records struct {
+	key     uint64
+	encoded uint64
+	longest int
+	heading code // the form's
+	// run is the first slots asked for. They lie in order with their gaps, so
+	// that viewers who want much the same get them in few copies.
+	run   uint64
+	spans [wire.PageSize]span
+
+	parts     []part
+	predictor codec.Predictor
+}
+
+// span is a range of the arena's bits.
+type span struct{ start, end uint32 }
+
+func (r *records) size(slot int) int { return int(r.spans[slot].end - r.spans[slot].start) }
+
+// splice copies encoded records, each after its gap.
+func (r *records) splice(w *codec.Writer, arena []byte, slots uint64) {
+	strays := slots ^ r.run
+	for next := 0; slots != 0; {
+		first := bits.TrailingZeros64(slots)
+		ahead := strays &^ (1<<first - 1)
+		piece := slots&(ahead&-ahead-1) | 1<<first
+		last, gap := bits.Len64(piece)-1, &gapCodes[(first-next)&lastSlot]
+		start := r.spans[first&lastSlot].start
+		w.SpliceAfter(gap.bits, gap.length, arena, int(start), int(r.spans[last&lastSlot].end-start))
+		slots, next = slots^piece, last+1
+	}
+}
+
+// fitting returns as many of the lowest slots as fit in room bits.
+func (r *records) fitting(slots uint64, room int) uint64 {
+	if bits.OnesCount64(slots)*(maxGapBits+r.longest) <= room {
+		return slots
+	}
+	if slots == r.run && maxGapBits+int(r.spans[bits.Len64(slots)-1].end-r.spans[bits.TrailingZeros64(slots)].start) <= room {
+		return slots
+	}
+	left := slots
+	for next := 0; left != 0; left &= left - 1 {
+		slot := bits.TrailingZeros64(left)
+		if room -= int(gapCodes[slot-next].length) + r.size(slot); room < 0 {
+			break
+		}
+		next = slot + 1
+	}
+	return slots &^ left
+}
