@@ -69,3 +69,6 @@ func list[T any](p *params, values ...T) string {
 	}
 	return "(" + strings.Join(marks, ",") + ")"
 }
+
+// only scans a row of one column.
+func only[T any](value *T) []any { return []any{value} }

@@ -2,6 +2,7 @@ package durable
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"slices"
 )
@@ -23,12 +24,16 @@ type Session struct {
 	Spec string
 	// Restores counts the changes of hands that were not planned.
 	Restores int
-	Ended    bool
+	// Faults counts the times that the game's own code failed.
+	Faults int
+	Ended  bool
 }
 
-const selectSessions = `SELECT id, epoch, holder, spec, restores, ended_ms <> 0 FROM sessions WHERE `
+const selectSessions = `SELECT id, epoch, holder, spec, restores, faults, ended_ms <> 0 FROM sessions WHERE `
 
-func (s *Session) fields() []any { return []any{&s.ID, &s.Epoch, &s.Holder, &s.Spec, &s.Restores, &s.Ended} }
+func (s *Session) fields() []any {
+	return []any{&s.ID, &s.Epoch, &s.Holder, &s.Spec, &s.Restores, &s.Faults, &s.Ended}
+}
 
 // Begin records a new session at epoch 1. Its holder may repeat the call.
 func (db *DB) Begin(ctx context.Context, id, holder, spec string) (Session, error) {
@@ -65,6 +70,15 @@ func (db *DB) heldBy(ctx context.Context, id string, epoch uint64, holder string
 		err = ErrFenced
 	}
 	return s, err
+}
+
+// Blame counts a fault against a session, whoever holds it, and returns its faults so far.
+func (db *DB) Blame(ctx context.Context, id string) (faults int, err error) {
+	err = db.sql.QueryRowContext(ctx, `UPDATE sessions SET faults = faults + 1 WHERE id = $1 RETURNING faults`, id).Scan(&faults)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = ErrUnknown
+	}
+	return faults, err
 }
 
 // End marks a session that is at this epoch as over for good. It may be repeated.
