@@ -48,6 +48,8 @@ type Experience struct {
 	Mode string `toml:"mode"`
 	// Settings are given to each of its sessions.
 	Settings map[string]any `toml:"settings"`
+	// Record has each of its sessions write a replay.
+	Record bool `toml:"record"`
 
 	// Regions lists where it may run; by default, everywhere.
 	Regions []string `toml:"regions"`

@@ -47,6 +47,7 @@ type Spec struct {
 	Seats    int             `json:"seats"`
 	Seed     uint64          `json:"seed,string"`
 	Settings json.RawMessage `json:"settings,omitempty"`
+	Record   bool            `json:"record,omitempty"`
 	// Roster, if not empty, lists the only players who may join.
 	Roster []Member `json:"roster,omitempty"`
 }

@@ -40,8 +40,14 @@ const (
 // hashedType is the hashes of one component or resource.
 type hashedType struct {
 	first, count int
-	ofLeaf       []int    // among its own; the elements of an array share one
+	leaves       []hashedLeaf
 	pages        []uint32 // each page's share of each
+}
+
+type hashedLeaf struct {
+	wire.Scalar
+	sum int    // among its type's; the elements of an array share one
+	key uint64 // from its path, so that a build which adds a field hashes the others alike
 }
 
 // NewDigest returns a digest that follows a world.
@@ -68,7 +74,7 @@ func (d *Digest) add(plan *wire.Plan, name string) hashedType {
 		if !slices.Contains(names, field) {
 			names = append(names, field)
 		}
-		t.ofLeaf = append(t.ofLeaf, slices.Index(names, field))
+		t.leaves = append(t.leaves, hashedLeaf{leaf.Scalar, slices.Index(names, field), uint64(crc32.Checksum([]byte(leaf.Path), castagnoli)) << 32})
 	}
 	t.count, d.Names = len(names), append(d.Names, names...)
 	return t
@@ -93,8 +99,8 @@ func (d *Digest) Sums() []uint32 {
 	for i, t := range d.resources {
 		sums := d.sums[t.first:][:t.count]
 		clear(sums)
-		for j, leaf := range w.game.resources[i].plan.Leaves {
-			sums[t.ofLeaf[j]] += mix(uint64(j), leaf.Raw(w.resources[i]))
+		for _, leaf := range t.leaves {
+			sums[leaf.sum] += mix(leaf.key, leaf.Raw(w.resources[i]))
 		}
 	}
 	for i, section := range w.game.sections {
@@ -160,14 +166,14 @@ func (d *Digest) hashPage(sums []uint32, id ComponentID, page int) {
 		return
 	}
 	sums[0] = mix(uint64(page), present)
-	for i, leaf := range plan.Leaves {
+	for _, leaf := range d.components[id].leaves {
 		var sum uint32
-		key, mask := uint64(i)<<32|uint64(page*wire.PageSize), ^uint64(0)>>(64-8*leaf.Size)
+		key, mask := leaf.key|uint64(page*wire.PageSize), ^uint64(0)>>(64-8*leaf.Size)
 		for slots := present; slots != 0; slots &= slots - 1 {
 			slot := bits.TrailingZeros64(slots)
 			sum += mix(key+uint64(slot), binary.LittleEndian.Uint64(values[slot*plan.Size+leaf.Offset:])&mask)
 		}
-		sums[d.components[id].ofLeaf[i]] += sum
+		sums[leaf.sum] += sum
 	}
 }
 

@@ -15,6 +15,8 @@ type description struct {
 	Rings []ring
 	// Walls are the occluders of line of sight, as their lowest and highest corners.
 	Walls [][2]point
+	// Replay is set if the page shows a recording.
+	Replay *timeline `json:",omitempty"`
 }
 
 type ring struct {

@@ -43,12 +43,15 @@ type inspector struct {
 // Route adds the page and its API to a mux.
 func Route(mux *http.ServeMux, game *ecs.Game, source Source) {
 	in := &inspector{game, source, make(chan struct{}, 1)}
-	page, _ := fs.Sub(web, "web") // a constant path
-	description := describe(game)
-	mux.Handle("GET /", http.FileServerFS(page))
-	mux.HandleFunc("GET /api/game", func(w http.ResponseWriter, _ *http.Request) { reply(w, description) })
+	routePage(mux, describe(game))
 	mux.HandleFunc("GET /api/sessions", in.list)
 	mux.HandleFunc("GET /api/sessions/{id}", in.inspect)
+}
+
+func routePage(mux *http.ServeMux, about description) {
+	page, _ := fs.Sub(web, "web") // a constant path
+	mux.Handle("GET /", http.FileServerFS(page))
+	mux.HandleFunc("GET /api/game", func(w http.ResponseWriter, _ *http.Request) { reply(w, about) })
 }
 
 func (in *inspector) list(w http.ResponseWriter, r *http.Request) {
@@ -60,15 +63,23 @@ func (in *inspector) list(w http.ResponseWriter, r *http.Request) {
 	reply(w, append([]Summary{}, sessions...))
 }
 
-func (in *inspector) inspect(w http.ResponseWriter, r *http.Request) {
+func focusOf(r *http.Request) (session.Focus, error) {
 	focus := session.Focus{Player: r.FormValue("player")}
 	if text := r.FormValue("entity"); text != "" {
 		index, err := strconv.ParseUint(text, 10, 32)
 		if err != nil || index >= wire.MaxEntities {
-			http.Error(w, fmt.Sprintf("entity must be an index below %d", wire.MaxEntities), http.StatusBadRequest)
-			return
+			return focus, fmt.Errorf("entity must be an index below %d", wire.MaxEntities)
 		}
 		focus.Entity = uint32(index)
+	}
+	return focus, nil
+}
+
+func (in *inspector) inspect(w http.ResponseWriter, r *http.Request) {
+	focus, err := focusOf(r)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
 	}
 	switch inspection, err := in.copy(r.Context(), r.PathValue("id"), focus); {
 	case err != nil:

@@ -20,6 +20,8 @@ type report struct {
 	// Shapes holds the entities' lists of components, each once.
 	Shapes [][]string
 	View   *view
+	// State is all of the picked entity, in a replay.
+	State []component `json:",omitempty"`
 }
 
 type player struct {

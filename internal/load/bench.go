@@ -22,6 +22,9 @@ const (
 func Bench(ctx context.Context, plan Plan) (report Report, err error) {
 	defer catch(&err)
 	m := sessiontest.NewBench(aborter{}, plan.Game, sessiontest.Config{Seed: plan.Seed, Seats: plan.Players, Link: plan.Link.String()})
+	if plan.Started != nil {
+		plan.Started(m.World())
+	}
 	var t tally
 	for range plan.Players {
 		t.add(m.Join(plan.Bot).Client)

@@ -23,6 +23,8 @@ type Plan struct {
 	Seed     uint64
 	// Experience is what [Bots] join: the game's name by default.
 	Experience string
+	// Started, if set, is given the world of a [Bench] before anyone joins.
+	Started func(*ecs.World)
 }
 
 // Report is the outcome of a run. Rates cover the time after the last join, and

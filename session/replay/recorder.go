@@ -132,6 +132,7 @@ func (r *Recorder) begin() {
 	clear(r.sums)
 	if r.digest != nil && b.After >= r.keyframeAt {
 		b.Keyframe, r.keyframeAt = reuse(r.spareKeyframes), b.After+uint64(r.options.KeyframeEvery/r.world.Game().Rates().Tick())
+		b.Keyframe.Verbatim = true
 		r.world.Copy(b.Keyframe)
 		governor.Of(r.world).NoteLinks()
 	}

@@ -23,12 +23,13 @@ type Inbox struct {
 	order     order
 	allowance allowance
 	waiting   []received
-	spare     [][]reflect.Value // by event
+	spare     [][]received // by event
 }
 
 type received struct {
 	info  *ecs.EventInfo
 	value reflect.Value // a pointer
+	entry []byte        // for a journal
 }
 
 // NewInbox returns an empty inbox that counts in stats.
@@ -36,7 +37,7 @@ func NewInbox(game *ecs.Game, stats *Stats) *Inbox {
 	events := game.ClientEvents()
 	return &Inbox{
 		stats: stats, events: events, limit: LimitsOf(game).FromClient,
-		order: make(order, len(events)), allowance: make(allowance, len(events)), spare: make([][]reflect.Value, len(events)),
+		order: make(order, len(events)), allowance: make(allowance, len(events)), spare: make([][]received, len(events)),
 	}
 }
 
@@ -73,18 +74,23 @@ func (in *Inbox) ReadUnreliable(now time.Duration, r *codec.Reader, seq uint64) 
 func (in *Inbox) decode(r *codec.Reader, info *ecs.EventInfo) (received, error) {
 	event := received{info: info}
 	if spare := &in.spare[info.ID]; len(*spare) > 0 {
-		event.value, *spare = (*spare)[len(*spare)-1], (*spare)[:len(*spare)-1]
+		event, *spare = (*spare)[len(*spare)-1], (*spare)[:len(*spare)-1]
 	} else {
 		event.value = reflect.New(info.Message.Type)
 	}
-	return event, info.Message.Read(r, event.pointer(), false)
+	start := *r
+	err := info.Message.Read(r, event.pointer(), false)
+	if err == nil {
+		event.entry = appendEntry(event.entry[:0], info, &start, start.Left()-r.Left())
+	}
+	return event, err
 }
 
 func (e received) pointer() unsafe.Pointer { return e.value.UnsafePointer() }
 
 func (in *Inbox) recycle(event received) {
 	event.value.Elem().SetZero()
-	in.spare[event.info.ID] = append(in.spare[event.info.ID], event.value)
+	in.spare[event.info.ID] = append(in.spare[event.info.ID], event)
 }
 
 // Idle reports whether nothing waits to be handled.
@@ -118,7 +124,7 @@ func (in *Inbox) Handle(now time.Duration, w *ecs.World, from *ecs.Seat) error {
 
 func (in *Inbox) handle(w *ecs.World, from *ecs.Seat, event received) {
 	if journal := w.Raw().Journal(); journal != nil {
-		note(journal, w, from, event)
+		journal.Note(ecs.EntryEvent, from.ID(), event.entry)
 	}
 	w.Run(func(w *ecs.World) {
 		if event.info.Handle(w, from, event.pointer()) {

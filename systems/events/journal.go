@@ -1,33 +1,35 @@
 package events
 
 import (
-	"math"
+	"encoding/binary"
 	"reflect"
 
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/wire/codec"
 )
 
-// note tells a world's journal of an event that is about to be handled.
-func note(journal ecs.Journal, w *ecs.World, from *ecs.Seat, event received) {
-	noted := ecs.StateOf(w, func(*ecs.World) *arena { return new(arena) })
-	*noted = (*noted)[:0]
-	if e, err := noted.add(event.info, event.pointer(), math.MaxInt32/2); err == nil {
-		journal.Note(ecs.EntryEvent, from.ID(), noted.bytes(e))
+// appendEntry appends an event as a journal is told it: its ID, and the very
+// bits that it came in, since coding a rotation again may give other bits.
+func appendEntry(buf []byte, info *ecs.EventInfo, from *codec.Reader, bits int) []byte {
+	const mostAtOnce = 56
+	buf = binary.AppendUvarint(buf, uint64(info.ID))
+	for ; bits > 0; bits -= mostAtOnce {
+		n := min(bits, mostAtOnce)
+		buf = binary.LittleEndian.AppendUint64(buf, from.Bits(uint(n)))[:len(buf)+(n+7)/8]
 	}
+	return buf
 }
 
 // Redo handles an event that a journal was told of, and reports whether it is one of the game's.
 func Redo(w *ecs.World, from *ecs.Seat, data []byte) bool {
-	var r codec.Reader
-	r.Reset(data)
-	id, events := r.Gamma(), w.Game().ClientEvents()
-	if uint64(id) >= uint64(len(events)) {
+	id, size := binary.Uvarint(data)
+	if size <= 0 || id >= uint64(len(w.Game().ClientEvents())) {
 		return false
 	}
-	info := &events[id]
+	info := &w.Game().ClientEvents()[id]
 	value := reflect.New(info.Message.Type).UnsafePointer()
-	if info.Message.Read(&r, value, false) != nil {
+	var r codec.Reader
+	if r.Reset(data[size:]); info.Message.Read(&r, value, false) != nil {
 		return false
 	}
 	w.Run(func(w *ecs.World) { info.Handle(w, from, value) })

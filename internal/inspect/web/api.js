@@ -10,7 +10,11 @@
  * @property {number} Axes
  * @property {{Kind: string, Radius: number, Hz: number}[]} Rings
  * @property {[Point, Point][]} Walls
+ * @property {Timeline} [Replay]
  */
+
+/** @typedef {{First: number, Last: number, Difference: {tick: number, fields: string[]} | null}} Timeline */
+/** @typedef {{Name: string, Fields: [string, string][]}} Component */
 
 /**
  * @typedef {object} Player
@@ -38,7 +42,7 @@
  * @property {boolean} Overdue
  * @property {number} Age
  * @property {string} [Leader]
- * @property {{Name: string, Fields: [string, string][]}[]} [Values]
+ * @property {Component[]} [Values]
  */
 
 /** @typedef {{ID: string, Shape: number, At?: Point, Why?: Standing}} Entity */
@@ -54,6 +58,7 @@
  * @property {Entity[]} Entities
  * @property {string[][]} Shapes
  * @property {{Eye: Point | null, Visible: number, Replicas: Replica[]} | null} View
+ * @property {Component[]} [State]
  */
 
 /** @typedef {{player: string, entity: string}} Focus A player's id and an entity's index, or empty. */
@@ -72,9 +77,9 @@ export const getGame = () => get("game");
 /** @returns {Promise<{ID: string, Players: number}[]>} */
 export const getSessions = () => get("sessions");
 
-/** @type {(session: string, focus: Focus) => Promise<Report>} */
-export const getReport = (session, focus) =>
-  get(`sessions/${encodeURIComponent(session)}?${new URLSearchParams(focus)}`);
+/** @type {(session: string, query: Focus & {tick?: string}) => Promise<Report>} */
+export const getReport = (session, query) =>
+  get(`sessions/${encodeURIComponent(session)}?${new URLSearchParams(query)}`);
 
 /** Returns the index of an id such as "12v3". @param {string} id */
 export const indexOf = (id) => id.split("v")[0];

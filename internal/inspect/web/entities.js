@@ -10,10 +10,10 @@ import { explain, fateOf, rate } from "./why.js";
 const MOST_ROWS = 200;
 const BRIEF = 24;
 
-/** @type {Column<{name: string, value: string}>[]} */
-const valueColumns = [
+/** @type {(title: string) => Column<{name: string, value: string}>[]} */
+const valueColumns = (title) => [
   { title: "Component", width: 96, text: (row) => row.name },
-  { title: "As last sent", style: "wrap", text: (row) => row.value },
+  { title, style: "wrap", text: (row) => row.value },
 ];
 
 /** Values can be long, so only the clicked replica's is shown whole. */
@@ -33,15 +33,18 @@ const replicaColumns = [
 
 /**
  * Returns a function that lists a report's entities.
- * @type {(focus: Focus, refocus: (change: Partial<Focus>) => void) => (report: Report) => void}
+ * @type {(game: Game, focus: Focus, refocus: (change: Partial<Focus>) => void) => (report: Report) => void}
  */
-export function entitiesPanel(focus, refocus) {
+export function entitiesPanel(game, focus, refocus) {
   /** @type {(entity: Entity) => string} */
   let describe = () => "";
   /** @type {Column<Entity>[]} */
   const columns = [
     { title: "Id", width: 66, text: (entity) => entity.ID },
     { title: "Player or components", text: (entity) => describe(entity) },
+  ];
+  /** @type {Column<Entity>[]} */
+  const liveColumns = [
     {
       title: "Why",
       width: 104,
@@ -58,7 +61,7 @@ export function entitiesPanel(focus, refocus) {
     },
     { title: "Rate", width: 58, style: "number", text: ({ Why }) => (Why?.Visible ? rate(Why.Hz) : "") },
   ];
-  const show = table("entities-table", columns, {
+  const show = table("entities-table", game.Replay ? columns : [...columns, ...liveColumns], {
     pick: (entity) => refocus({ entity: indexOf(entity.ID) }),
     picked: (entity) => indexOf(entity.ID) === focus.entity,
   });
@@ -81,24 +84,25 @@ export function entitiesPanel(focus, refocus) {
  * @type {(game: Game, focus: Focus) => (report: Report) => void}
  */
 export function detailPanel(game, focus) {
-  const showValues = table("values-table", valueColumns);
+  const showValues = table("values-table", valueColumns(game.Replay ? "On the server" : "As last sent"));
   const showReplicas = table("replicas-table", replicaColumns, {
     pick: ({ Name }) => {
       openedReplica = openedReplica === Name ? "" : Name;
     },
   });
 
-  return ({ Entities, Players, Shapes, View }) => {
+  return ({ Entities, Players, Shapes, State, View }) => {
     const own = Players.find((player) => player.Player === focus.player)?.Controls;
     const entity = Entities.find(({ ID }) => (focus.entity ? indexOf(ID) === focus.entity : ID === own));
     let why = "Pick a player, then an entity, to see whether it is sent and why.";
+    if (game.Replay) why = entity ? "" : "Pick a player or an entity to see all of its fields.";
     if (entity?.Why) why = explain(entity.Why, game.FrameHz);
     else if (focus.entity && !entity) why = `No living entity has the index ${focus.entity}.`;
     setText(byId("detail-title"), `Entity ${entity?.ID ?? ""}`);
     setText(byId("detail-note"), entity ? Shapes[entity.Shape].join(" ") : "");
     setText(byId("why"), why);
     showValues(
-      (entity?.Why?.Values ?? []).map(({ Name, Fields }) => ({
+      (State ?? entity?.Why?.Values ?? []).map(({ Name, Fields }) => ({
         name: Name,
         value: Fields.map((field) => field.join("\u00a0")).join(",  "),
       })),

@@ -3,12 +3,14 @@ import { bytesPanel } from "./bytes.js";
 import { byId, fixed, resize, setText } from "./dom.js";
 import { detailPanel, entitiesPanel } from "./entities.js";
 import { WorldMap } from "./map.js";
+import { Playback } from "./playback.js";
 import { playersPanel } from "./players.js";
 import { timePanel } from "./time.js";
 
 /** @import { Focus, Report } from "./api.js" */
 
 const POLL_MS = 150;
+const REPLAY_POLL_MS = 25;
 const LIST_MS = 2000;
 
 const game = await getGame();
@@ -24,13 +26,19 @@ let listedAt = -Infinity;
 /** @type {Report | undefined} */
 let report;
 
+const linkedTick = Number.parseInt(linked.get("tick") ?? "", 10);
+const playback =
+  game.Replay && new Playback(game.Replay, game.TickRate, linkedTick >= 0 ? linkedTick : undefined);
+document.body.classList.toggle("replay", Boolean(playback));
+/** What was last asked of a replay. */
+let asked = "";
+
 const map = new WorldMap(game, focus, refocus);
 const panels = [
   map.show.bind(map),
-  timePanel(game),
-  bytesPanel(),
-  playersPanel(focus, refocus),
-  entitiesPanel(focus, refocus),
+  ...(playback ? [] : [timePanel(game), bytesPanel()]),
+  playersPanel(game, focus, refocus),
+  entitiesPanel(game, focus, refocus),
   detailPanel(game, focus),
 ];
 
@@ -49,8 +57,14 @@ function refocus(change) {
   // A paused report can explain any of its entities, but only for its own player.
   if ((change.player ?? focus.player) !== focus.player) setPaused(false);
   Object.assign(focus, change);
-  history.replaceState(null, "", `#${new URLSearchParams({ session, ...focus })}`);
+  link();
   render();
+}
+
+function link() {
+  const moment = playback && !playback.playing && { tick: String(playback.tick()) };
+  const fragment = `#${new URLSearchParams({ session, ...focus, ...moment })}`;
+  if (fragment !== location.hash) history.replaceState(null, "", fragment);
 }
 
 /** @param {string} id */
@@ -66,7 +80,7 @@ async function list() {
   const all = await getSessions();
   resize(sessions, "option", all.length).forEach((option, i) => {
     option.setAttribute("value", all[i].ID);
-    setText(option, `${all[i].ID} · ${all[i].Players} seated`);
+    setText(option, `${all[i].ID} · ${playback ? "replay" : `${all[i].Players} seated`}`);
   });
   if (all.length === 0) throw new Error("No session is open. One opens when a player joins.");
   if (session === "") session = all[0].ID;
@@ -87,16 +101,23 @@ async function poll() {
   if (document.hidden || pause.ariaPressed === "true") return POLL_MS;
   try {
     if (performance.now() - listedAt > LIST_MS) await list();
-    report = await getReport(session, focus);
+    const query = { ...focus, ...(playback && { tick: String(playback.tick()) }) };
+    if (playback && JSON.stringify(query) === asked) {
+      link();
+      return REPLAY_POLL_MS;
+    }
+    report = await getReport(session, query);
+    asked = JSON.stringify(query);
     setStatus(`tick ${fixed(report.Tick)}`, false);
     render();
-    return POLL_MS;
+    return playback ? REPLAY_POLL_MS : POLL_MS;
   } catch (error) {
     setStatus(
       error instanceof TypeError ? `No answer: ${error.message}` : /** @type {Error} */ (error).message,
       true,
     );
     listedAt = -Infinity;
+    asked = "";
     return LIST_MS / 2;
   }
 }

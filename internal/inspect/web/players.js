@@ -1,7 +1,7 @@
 import { byId, fixed, setText } from "./dom.js";
 import { table } from "./table.js";
 
-/** @import { Focus, Player, Report } from "./api.js" */
+/** @import { Focus, Game, Player, Report } from "./api.js" */
 /** @import { Column } from "./table.js" */
 
 const tierColours = { good: "var(--good)", strained: "var(--warn)", poor: "var(--bad)" };
@@ -29,6 +29,10 @@ const columns = [
     colour: (player) => tierColours[player.Tier],
     rank: (player) => tiers.indexOf(player.Tier),
   },
+];
+
+/** A recording does not hold these. */
+const liveColumns = [
   figure("B/s", 54, (player) => player.Throughput),
   figure("Late", 46, (player) => player.Inputs.Late),
   figure("Lost", 46, (player) => player.Inputs.Lost),
@@ -37,18 +41,21 @@ const columns = [
 
 /**
  * Returns a function that shows a report's players.
- * @type {(focus: Focus, refocus: (change: Partial<Focus>) => void) => (report: Report) => void}
+ * @type {(game: Game, focus: Focus, refocus: (change: Partial<Focus>) => void) => (report: Report) => void}
  */
-export function playersPanel(focus, refocus) {
+export function playersPanel(game, focus, refocus) {
   /** @param {Player} player */
   const picked = (player) => player.Player === focus.player;
-  const show = table("players-table", columns, {
+  const show = table("players-table", game.Replay ? columns : [...columns, ...liveColumns], {
     picked,
     pick: (player) => refocus({ player: picked(player) ? "" : player.Player }),
   });
   return ({ Players }) => {
     const counts = tiers.map((tier) => `${Players.filter((player) => player.Tier === tier).length} ${tier}`);
-    setText(byId("players-note"), `${counts.join(", ")} · pick one to see what it is sent`);
+    setText(
+      byId("players-note"),
+      `${counts.join(", ")} · pick one to see ${game.Replay ? "its state" : "what it is sent"}`,
+    );
     show(Players);
   };
 }
