@@ -37,12 +37,14 @@ func TestSilenceLosesTheConnectionButNotTheSeat(t *testing.T) {
 	require.NoError(t, r.Subscribe("Note"))
 	me, before := r.me(), r.Stats()
 	r.cut = true
-	r.run(1500 * time.Millisecond)
+	r.run(300 * time.Millisecond)
 	assert.Equal(t, browser.Playing, r.status())
-	r.run(time.Second)
-	assert.Equal(t, browser.Lost, r.status())
+	r.run(20 * time.Second)
+	assert.Equal(t, browser.Reconnecting, r.status())
 
-	r.join()
+	require.True(t, r.WantsToken())
+	r.join(r.Resume)
+	assert.EqualValues(t, 1, r.Stats().Resumes)
 	require.NoError(t, r.Player.Send("Note", map[string]any{"Text": "back"}))
 	r.run(time.Second)
 	assert.Equal(t, me, r.me())

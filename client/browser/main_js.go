@@ -82,11 +82,13 @@ func plain(v js.Value) any {
 func (s *shell) calls() map[string]func([]js.Value) any {
 	return map[string]func([]js.Value) any{
 		"connect": func(args []js.Value) any {
-			var token transport.Token
-			err := token.UnmarshalText([]byte(args[1].String()))
-			s.Connect(millis(args[0]), token, slices.Clone(s.takeDatagram()))
 			s.told, s.toldDead = Connecting, false
-			return s.report(err)
+			return s.present(args, s.Connect)
+		},
+		"resume": func(args []js.Value) any { return s.present(args, s.Resume) },
+		"noToken": func([]js.Value) any {
+			s.NoToken()
+			return nil
 		},
 		"move": func(args []js.Value) any {
 			s.Move(millis(args[0]))
@@ -137,12 +139,19 @@ func (s *shell) calls() map[string]func([]js.Value) any {
 		"subscribe":   func(args []js.Value) any { return s.report(s.Subscribe(args[0].String())) },
 		"send":        func(args []js.Value) any { return s.report(s.Send(args[0].String(), plain(args[1]))) },
 		"asset":       func(args []js.Value) any { return s.encode(s.Asset(args[0].String())) },
-		"stale":       func(args []js.Value) any { return s.encode(s.Stale(millis(args[0])), nil) },
 		"version":     func([]js.Value) any { return s.encode(fmt.Sprintf("%016x", s.game.Schema()), nil) },
 		"columns":     func([]js.Value) any { return s.encode(s.Columns(), nil) },
 		"inputFields": func([]js.Value) any { return s.encode(s.fields, nil) },
 		"stats":       func([]js.Value) any { return s.encode(s.Stats(), nil) },
 	}
+}
+
+// present hands a call's time and join token to a method, with the routing ticket that stands in for a datagram.
+func (s *shell) present(args []js.Value, to func(time.Duration, transport.Token, []byte)) any {
+	var token transport.Token
+	err := token.UnmarshalText([]byte(args[1].String()))
+	to(millis(args[0]), token, slices.Clone(s.takeDatagram()))
+	return s.report(err)
 }
 
 // report has the call throw once it has returned, since an exception must not unwind Go's stack.
@@ -180,14 +189,15 @@ func (s *shell) takeInput() {
 func (s *shell) tell() any {
 	status, why := s.Status()
 	news, fresh := s.TakeNews()
-	if !fresh && status == s.told && s.EdgeDead() == s.toldDead {
+	wanted := s.WantsToken()
+	if !fresh && !wanted && status == s.told && s.EdgeDead() == s.toldDead {
 		return nil
 	}
 	s.told, s.toldDead = status, s.EdgeDead()
 	return s.encode(struct {
-		News     News
-		Status   Status
-		Reason   string
-		EdgeDead bool
-	}{news, status, fmt.Sprint(why), s.toldDead}, nil)
+		News                 News
+		Status               Status
+		Reason               string
+		EdgeDead, WantsToken bool
+	}{news, status, fmt.Sprint(why), s.toldDead, wanted}, nil)
 }

@@ -17,20 +17,17 @@ import (
 	"github.com/tickwire/tickwire/wire/transport"
 )
 
-const (
-	// Once the page has drawn nothing for idleAfter, arrivals and timers run the client in place of frames.
-	idleAfter = 50 * time.Millisecond
-	// After maxSilence a connection is given up.
-	maxSilence = 2 * time.Second
-)
+// Once the page has drawn nothing for idleAfter, arrivals and timers run the client in place of frames.
+const idleAfter = 50 * time.Millisecond
 
-// Status is the state of a player's newest connection.
+// Status is the state of a player's connection.
 type Status uint8
 
 // The statuses, which tickwire.js knows by number.
 const (
 	Connecting Status = iota
 	Playing
+	Reconnecting
 	// Lost is an end after which joining again may work.
 	Lost
 	// Refused is an end after which it would not, or should not be tried.
@@ -51,7 +48,7 @@ type Player struct {
 	up, down *link.Pipe
 	buffer   [transport.MaxDatagram]byte
 
-	now, drawn, silence time.Duration
+	now, drawn time.Duration
 
 	input []byte
 	sheet sheet
@@ -69,17 +66,16 @@ func NewPlayer(game *ecs.Game, device float64, write func(datagram []byte)) *Pla
 	return p
 }
 
-// Connect starts a new connection, through an edge if there is a routing ticket.
-// It drops the old one without a goodbye, which would give up the seat.
+// Connect starts the first connection, through an edge if there is a routing ticket.
+// It drops an earlier try without a goodbye, which would give up the seat.
 func (p *Player) Connect(now time.Duration, token transport.Token, routingTicket []byte) {
-	p.meter.carry(p.client.Stats())
 	p.now = now
 	p.dial(token, routingTicket)
 }
 
 func (p *Player) dial(token transport.Token, routingTicket []byte) {
 	p.up, p.down = link.NewPipe(p.spec, uint64(p.now)), link.NewPipe(p.spec, ^uint64(p.now))
-	p.client, p.silence = client.New(client.Config{Game: p.game, Token: token, Out: (*uplink)(p), Device: p.device}), 0
+	p.client = client.New(client.Config{Game: p.game, Token: token, Out: (*uplink)(p), Device: p.device, Resumable: true})
 	p.pin = pin.New(routingTicket, func(datagram []byte) { p.up.Send(p.now, datagram) })
 	p.client.SetDebug(p.debug)
 	p.news.attach(p.game, p.client)
@@ -88,8 +84,24 @@ func (p *Player) dial(token transport.Token, routingTicket []byte) {
 // EdgeDead reports whether the edge has gone silent, so that a socket should be opened to the next.
 func (p *Player) EdgeDead() bool { return p.pin.Dead() }
 
-// Stale reports whether the server has gone quiet, so that the seat may be a newer connection's by now.
-func (p *Player) Stale(now time.Duration) bool { return p.pin.Stale(now) }
+// WantsToken reports, once for each attempt, that the gateway should be asked for the seat back. [Player.Resume] or [Player.NoToken] must follow.
+func (p *Player) WantsToken() bool {
+	wanted := p.client.WantsToken()
+	if wanted && p.pin.Mending(p.now) {
+		p.NoToken()
+		return false
+	}
+	return wanted
+}
+
+// Resume takes the gateway's answer.
+func (p *Player) Resume(now time.Duration, token transport.Token, routingTicket []byte) {
+	p.pin.Renew(now, routingTicket)
+	p.client.Resume(token)
+}
+
+// NoToken says that the gateway should be asked again later.
+func (p *Player) NoToken() { p.client.NoToken(nil) }
 
 // Move carries the connection over to the edge that datagrams now go to.
 func (p *Player) Move(now time.Duration) {
@@ -105,7 +117,7 @@ func (p *Player) Close(now time.Duration) {
 
 // Status returns the state of the connection, and why it has ended if it has.
 func (p *Player) Status() (Status, error) {
-	if err := p.pin.Err(); err != nil {
+	if err := p.pin.Err(); err != nil && !p.client.Joined() {
 		return Lost, err
 	}
 	err := p.client.Err()
@@ -120,8 +132,8 @@ func (p *Player) Status() (Status, error) {
 	switch {
 	case !p.client.Joined():
 		return Connecting, nil
-	case p.silence >= maxSilence:
-		return Lost, transport.TimedOut
+	case p.client.State() == client.Reconnecting:
+		return Reconnecting, nil
 	}
 	return Playing, nil
 }
@@ -161,13 +173,11 @@ func (p *Player) Latest() []byte {
 }
 
 func (p *Player) step(now time.Duration) {
-	p.silence += min(now-p.now, pin.MaxStall)
 	p.now = now
 	p.handInput() // first, so that a shot is judged by the frame that was on the screen
 	for datagram, arrived, ok := p.down.Receive(now); ok; datagram, arrived, ok = p.down.Receive(now) {
 		if packet, ok := p.pin.Receive(arrived, datagram); ok {
 			p.client.Receive(arrived, packet)
-			p.silence = 0
 		}
 	}
 	p.pin.Update(now)

@@ -94,7 +94,7 @@ func newRig(t *testing.T) *rig {
 	require.NoError(t, err)
 	r.world = match.World()
 	r.Player = browser.NewPlayer(game, 0, func(datagram []byte) { r.up = append(r.up, bytes.Clone(datagram)) })
-	r.join()
+	r.join(r.Connect)
 	r.greeting, r.news = r.news, browser.News{}
 	return r
 }
@@ -108,12 +108,12 @@ func (r *rig) Send(to netip.AddrPort, datagram []byte) {
 }
 
 // join connects through a new socket.
-func (r *rig) join() {
+func (r *rig) join(with func(time.Duration, transport.Token, []byte)) {
 	r.address, r.cut = netip.AddrPortFrom(netip.IPv6Loopback(), r.address.Port()+1), false
 	claims := transport.Claims{Session: "rig", Player: "p", Expires: r.now + time.Minute}
 	token, err := transport.Mint(transport.Key{}, claims, rand.NewChaCha8([32]byte{byte(r.address.Port())}))
 	require.NoError(r.t, err)
-	r.Connect(r.now, token, nil)
+	with(r.now, token, nil)
 	r.run(2 * time.Second)
 	require.Equal(r.t, browser.Playing, r.status())
 }

@@ -20,18 +20,19 @@ type Stats struct {
 	BytesOut    uint64
 	Corrections uint64
 	Desyncs     uint64
+	Resumes     uint64
 	Tier        string
 }
 
 type meter struct {
-	earlier       Stats // of the connections that have ended
 	last          client.Stats
 	at            time.Duration
 	arrived, lost float64 // fading counts of packets
 }
 
 func (m *meter) sample(now time.Duration, stats client.Stats) {
-	if stats.PacketsIn == m.last.PacketsIn {
+	if stats.PacketsIn <= m.last.PacketsIn { // a new connection counts from zero
+		m.last = stats
 		return
 	}
 	fade := math.Exp(-float64(now-m.at) / float64(lossMemory))
@@ -40,15 +41,11 @@ func (m *meter) sample(now time.Duration, stats client.Stats) {
 	m.last, m.at = stats, now
 }
 
-func (m *meter) carry(ended client.Stats) { *m = meter{earlier: m.with(ended)} }
-
-func (m *meter) with(current client.Stats) Stats {
+// Stats returns the figures so far.
+func (p *Player) Stats() Stats {
+	m, stats := &p.meter, p.client.Stats()
 	return Stats{
-		RttMs: current.RTT.Seconds() * 1000, Loss: m.lost / max(m.arrived+m.lost, 1), Tier: current.Tier.String(),
-		BytesIn: m.earlier.BytesIn + current.BytesIn, BytesOut: m.earlier.BytesOut + current.BytesOut,
-		Corrections: m.earlier.Corrections + current.Corrections, Desyncs: m.earlier.Desyncs + current.Desyncs,
+		RttMs: stats.RTT.Seconds() * 1000, Loss: m.lost / max(m.arrived+m.lost, 1), Tier: stats.Tier.String(),
+		BytesIn: stats.BytesIn, BytesOut: stats.BytesOut, Corrections: stats.Corrections, Desyncs: stats.Desyncs, Resumes: stats.Resumes,
 	}
 }
-
-// Stats returns the figures so far.
-func (p *Player) Stats() Stats { return p.meter.with(p.client.Stats()) }

@@ -33,16 +33,18 @@ export { Frame, live, Refusal };
  * @property {number} bytesOut
  * @property {number} corrections
  * @property {number} desyncs
+ * @property {number} resumes
  * @property {"good" | "strained" | "poor"} tier
  */
 
 // These two are as in player.go.
-const Status = { connecting: 0, playing: 1, lost: 2, refused: 3 };
+const Status = { connecting: 0, playing: 1, reconnecting: 2, lost: 3, refused: 4 };
 const idleMs = 50;
 
 const pollMs = 8;
+// As pin.Trial.
+const trialMs = 2000;
 const patienceMs = { withFallback: 3000, last: 10_000 };
-const backoffMs = { first: 250, most: 8000 };
 
 /**
  * Gives one of package browser's own structs JavaScript's spelling.
@@ -81,8 +83,14 @@ export class Game {
   #transports = [];
   /** @type {Line | undefined} */
   #line;
-  /** @type {(status: number, reason: string) => void} */
-  #onStatus = () => {};
+  /**
+   * Ends the wait for a first connection.
+   * @type {(failure?: Error) => void}
+   */
+  #settle = () => {};
+  #resuming = false;
+  /** Since when tokens have been tried on this line, in this outage. */
+  #triedAt = Number.POSITIVE_INFINITY;
   #closing = new AbortController();
   /** @type {import("./tickwire/frame.js").Column[]} */
   #columns = [];
@@ -94,7 +102,16 @@ export class Game {
   #link = { delayMs: 0, jitterMs: 0, loss: 0 };
   #debug = { prediction: true, interpolation: true };
   /** @type {Stats} */
-  #stats = { rttMs: 0, loss: 0, bytesIn: 0, bytesOut: 0, corrections: 0, desyncs: 0, tier: "good" };
+  #stats = {
+    rttMs: 0,
+    loss: 0,
+    bytesIn: 0,
+    bytesOut: 0,
+    corrections: 0,
+    desyncs: 0,
+    resumes: 0,
+    tier: "good",
+  };
   /** @type {Map<string, Data>} */
   #replicas = new Map();
   /** @type {Notice[]} */
@@ -119,7 +136,7 @@ export class Game {
       const about = { ...application, version: game.#engine.call("version") };
       about.experienceId ??= game.name;
       game.#seat = new Seat(about, game.#closing.signal);
-      game.#stay(await game.#connect());
+      await game.#connect();
     } catch (error) {
       if (error instanceof Refusal) game.#end(error);
       game.close();
@@ -271,9 +288,7 @@ export class Game {
 
   /** Gives up the seat. */
   close() {
-    // A leave names only the seat, which may be a newer connection's if the server has gone quiet.
-    const stale = this.state === "reconnecting" || this.#engine.call("stale", performance.now());
-    if (this.state !== "closed" && !stale) this.#seat?.leave();
+    if (this.state !== "closed") this.#seat?.leave();
     this.#end(undefined);
   }
 
@@ -303,36 +318,66 @@ export class Game {
     }
   }
 
-  /**
-   * Returns to the seat, or joins again, whenever the connection is lost.
-   * @param {{ ended: Promise<Error> }} connection
-   */
-  async #stay({ ended }) {
-    const { signal } = this.#closing;
-    let failure = await ended;
-    for (let pause = 0; !signal.aborted && !(failure instanceof Refusal); ) {
-      this.#enter("reconnecting", failure);
-      await sleep(pause * (0.5 + Math.random() / 2)); // so that a server's players do not all return at once
-      try {
-        const connection = await this.#connect();
-        failure = await connection.ended;
-        pause = 0;
-      } catch (error) {
-        failure = /** @type {Error} */ (error);
-        pause = Math.min(2 * pause || backoffMs.first, backoffMs.most);
-      }
-    }
-    this.#end(failure);
+  /** Makes the first connection. A transport that follows a failed one gets a token of its own. */
+  async #connect() {
+    const seat = /** @type {Seat} */ (this.#seat);
+    const unused = [await seat.take()];
+    await this.#withTransport(async (transport) => {
+      const reply = unused.pop() ?? (await seat.take());
+      const line = await this.#open(transport, reply);
+      /** @type {Promise<Error | undefined>} */
+      const settled = new Promise((resolve) => {
+        this.#settle = resolve;
+        // The server's last word, such as a refusal, may still be in the simulated link.
+        line.onEnd = (error) =>
+          sleep(100 + this.#link.delayMs + this.#link.jitterMs).then(() => resolve(error));
+      });
+      this.#present("connect", reply, line);
+      const failure = await settled;
+      if (!failure) return;
+      line.close();
+      this.#line = undefined;
+      throw failure;
+    });
   }
 
-  /** Tries each transport in turn, each with a token of its own. */
-  async #connect() {
+  /** Gets the client a token for its seat. The Go client says when, and paces the tries. */
+  async #resume() {
+    if (this.#resuming) return;
+    this.#resuming = true;
+    try {
+      const reply = await /** @type {Seat} */ (this.#seat).resume();
+      let line = this.#line;
+      // An edge shows that the socket works. Without one, tokens that do not help put it in doubt.
+      const trusted = line?.serves(reply) && (reply.routingTicket || performance.now() - this.#triedAt < trialMs);
+      if (this.state !== "reconnecting") return;
+      if (!line || !trusted) line = await this.#withTransport((transport) => this.#open(transport, reply));
+      if (this.state === "reconnecting") {
+        this.#triedAt = Math.min(trusted ? this.#triedAt : Number.POSITIVE_INFINITY, performance.now());
+        this.#present("resume", reply, line);
+      } else if (line !== this.#line) line.close();
+    } catch (error) {
+      if (this.state !== "reconnecting") return;
+      this.error = /** @type {Error} */ (error);
+      if (error instanceof Refusal) this.#end(error);
+      else this.#engine.call("noToken");
+    } finally {
+      this.#resuming = false;
+    }
+  }
+
+  /**
+   * Tries each transport in turn, and from then on starts with the one that worked.
+   * @template T
+   * @param {(transport: Transport) => Promise<T>} attempt
+   */
+  async #withTransport(attempt) {
     const failures = [];
     for (const transport of this.#transports) {
-      const patience = transport === this.#transports.at(-1) ? patienceMs.last : patienceMs.withFallback;
-      const reply = await /** @type {Seat} */ (this.#seat).take();
       try {
-        return await this.#dial(transport, reply, patience);
+        const result = await attempt(transport);
+        this.#transports = [transport, ...this.#transports.filter((other) => other !== transport)];
+        return result;
       } catch (error) {
         if (error instanceof Refusal) throw error;
         failures.push(`${transport}: ${/** @type {Error} */ (error).message}`);
@@ -342,50 +387,54 @@ export class Game {
   }
 
   /**
-   * Opens a socket and waits for the first snapshot through it.
    * @param {Transport} transport
    * @param {import("./tickwire/gateway.js").JoinReply} reply
-   * @param {number} patience how long the socket may take to open, in milliseconds
    */
-  async #dial(transport, reply, patience) {
-    const engine = this.#engine;
+  async #open(transport, reply) {
     this.#closing.signal.throwIfAborted();
     const line = new Line(transport, reply);
-    await line.open(patience);
+    await line.open(transport === this.#transports.at(-1) ? patienceMs.last : patienceMs.withFallback);
     if (this.state === "closed") line.close();
     this.#closing.signal.throwIfAborted();
+    return line;
+  }
+
+  /**
+   * Has the client show a reply's tokens to the server, through a line that replaces any other.
+   * @param {"connect" | "resume"} call
+   * @param {import("./tickwire/gateway.js").JoinReply} reply
+   * @param {Line} line
+   */
+  #present(call, reply, line) {
+    const engine = this.#engine;
+    if (line !== this.#line) this.#line?.close();
+    this.#line = line;
+    this.transport = line.transport;
     line.onMove = () => engine.call("move", performance.now());
     line.onDatagram = (datagram) => {
       engine.datagram = datagram;
       this.#take(engine.call("receive", performance.now()));
     };
-
-    let onPlaying = () => {};
-    const playing = new Promise((resolve) => {
-      onPlaying = () => resolve(undefined);
-    });
-    /** @type {Promise<Error>} */
-    const ended = new Promise((resolve) => {
-      this.#onStatus = (status, reason) => {
-        if (status === Status.playing) onPlaying();
-        if (status === Status.lost) resolve(new Error(reason));
-        if (status === Status.refused) resolve(new Refusal(reason));
-      };
-      // The server's last word, such as a kick, may still be in the simulated link.
-      line.onEnd = (error) =>
-        sleep(100 + this.#link.delayMs + this.#link.jitterMs).then(() => resolve(error));
-    }).finally(() => {
-      this.#line = undefined;
-      line.close();
-    });
-    this.#line = line;
     engine.datagram = decode(reply.routingTicket ?? "");
-    engine.call("connect", performance.now(), String(reply.joinToken));
-    const failure = await Promise.race([playing, ended]);
-    if (failure) throw failure;
-    this.transport = transport;
-    this.#enter("playing", undefined);
-    return { ended };
+    engine.call(call, performance.now(), String(reply.joinToken));
+  }
+
+  /**
+   * @param {number} status
+   * @param {string} reason
+   */
+  #follow(status, reason) {
+    if (status === Status.playing) {
+      this.#triedAt = Number.POSITIVE_INFINITY;
+      this.#enter("playing", undefined);
+      this.#settle();
+    } else if (status === Status.reconnecting) {
+      this.#enter("reconnecting", this.error ?? new Error("the server has stopped answering"));
+    } else if (status !== Status.connecting) {
+      const failure = status === Status.refused ? new Refusal(reason) : new Error(reason);
+      if (this.state === "connecting") this.#settle(failure);
+      else this.#end(failure);
+    }
   }
 
   /** @param {Error | undefined} error */
@@ -394,7 +443,8 @@ export class Game {
     this.#closing.abort();
     this.stats();
     this.#engine.stop();
-    this.#onStatus(Status.refused, "closed");
+    this.#line?.close();
+    this.#settle(new Refusal("closed"));
     this.#enter("closed", error);
   }
 
@@ -410,7 +460,12 @@ export class Game {
     if (changed) this.#announce("state", state);
   }
 
-  /** @param {{ Status: number, Reason: string, EdgeDead: boolean, News: Record<"Replicas" | "Events", Notice[]> }} [told] */
+  /**
+   * @param {{
+   *   Status: number, Reason: string, EdgeDead: boolean, WantsToken: boolean,
+   *   News: Record<"Replicas" | "Events", Notice[]>,
+   * }} [told]
+   */
   #take(told) {
     if (!told) return;
     const { Replicas, Events } = told.News;
@@ -419,7 +474,8 @@ export class Game {
       this.#announce(`replica ${Name}`, Value ?? undefined, Changed);
     this.#events.push(...Events);
     this.#deliver();
-    this.#onStatus(told.Status, told.Reason);
+    this.#follow(told.Status, told.Reason);
+    if (told.WantsToken && this.state === "reconnecting") this.#resume();
     if (told.EdgeDead) this.#line?.repin();
   }
 

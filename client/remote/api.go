@@ -50,6 +50,8 @@ type JoinReply struct {
 	ResumeToken string `json:"resumeToken"`
 }
 
+func (r JoinReply) edges() []Edge { return append([]Edge{r.Edge}, r.SpareEdges...) }
+
 // TicketReply says that a player must wait. It comes with status 202.
 type TicketReply struct {
 	TicketID string `json:"ticketId"`

@@ -48,6 +48,9 @@ type Config struct {
 	Link link.Spec
 	// OnTier, if set, is told each time that the server changes the link's grade.
 	OnTier func(governor.Tier)
+	// OnState and OnReset are as in [client.Config]. They run within [Conn.Poll].
+	OnState func(client.State)
+	OnReset func()
 	// SkipDevice keeps the client from timing this device, for a millisecond, and telling the server its speed.
 	SkipDevice bool
 	// Seed starts the randomness of the bot and the link.
@@ -58,10 +61,10 @@ func (c Config) gateway() Gateway {
 	return Gateway{URL: c.URL, Credential: c.Credential, HTTP: c.httpClient(), OnWait: c.OnWait}
 }
 
-// Conn is a client and its socket. Its methods belong to one goroutine.
+// Conn is a client and its socket. It resumes by itself when the server or the network is lost. Its methods belong to one goroutine.
 type Conn struct {
 	*client.Client
-	// Reply is what the connection was made from.
+	// Reply is what the connection was made, or last resumed, from.
 	Reply     JoinReply
 	SessionID string
 
@@ -69,6 +72,7 @@ type Conn struct {
 	pin        *pin.Pin
 	route      *route
 	steering   steering
+	resumer    resumer
 	answered   atomic.Bool
 	released   bool
 	background sync.WaitGroup
@@ -113,27 +117,14 @@ func Connect(ctx context.Context, config Config, reply JoinReply) (*Conn, error)
 	c.pin = pin.New(reply.RoutingTicket, func(datagram []byte) { c.up.Send(netio.Now(), datagram) })
 	c.Client = client.New(client.Config{
 		Game: config.Game, Token: reply.JoinToken, Out: (*uplink)(c), Bot: config.Bot, Seed: config.Seed, OnTier: config.OnTier, Device: device,
+		Resumable: true, OnState: config.OnState, OnReset: config.OnReset,
 	})
 	c.listen()
 	return c, nil
 }
 
-// Resume returns a new connection to the same seat, and closes this one
-// without giving the seat up. The new one has a client of its own, with no handlers.
-// After an error, this one is as it was.
-func (c *Conn) Resume(ctx context.Context) (*Conn, error) {
-	reply, err := c.config.gateway().Resume(ctx, c.SessionID, c.Reply.ResumeToken)
-	if err != nil {
-		return nil, err
-	}
-	next, err := Connect(ctx, c.config, reply)
-	if err == nil {
-		_ = c.release()
-	}
-	return next, err
-}
-
 // Poll takes in what has arrived and sends what is due. Call it every frame.
+// It never waits, even while it gets a lost seat back: see [client.Client.State].
 func (c *Conn) Poll() {
 	now := netio.Now()
 	c.takeArrivals(now)
@@ -142,6 +133,7 @@ func (c *Conn) Poll() {
 	}
 	c.steer(now)
 	c.Update(now)
+	c.resume(now)
 	c.flush(netio.Now())
 }
 
@@ -155,8 +147,13 @@ func (c *Conn) takeArrivals(now time.Duration) {
 	}
 }
 
-// Err returns why the edge refused the connection, or else what [client.Client.Err] does.
-func (c *Conn) Err() error { return cmp.Or(c.pin.Err(), c.Client.Err()) }
+// Err returns why the edge refused the first connection, or else what [client.Client.Err] does.
+func (c *Conn) Err() error {
+	if c.Joined() { // then the gateway has the last word
+		return c.Client.Err()
+	}
+	return cmp.Or(c.pin.Err(), c.Client.Err())
+}
 
 // Close gives up the seat and releases the socket. It waits up to a second for the gateway to hear of it.
 func (c *Conn) Close() error {
@@ -165,7 +162,7 @@ func (c *Conn) Close() error {
 	}
 	now := netio.Now()
 	c.takeArrivals(now)
-	seated := c.Err() == nil && !c.pin.Stale(now) // otherwise the seat may be another connection's by now
+	seated := c.Err() == nil
 	c.Client.Close(now)
 	c.flush(now + time.Hour) // no simulated delay may hold back the goodbye
 	err := c.release()
@@ -180,6 +177,7 @@ func (c *Conn) Close() error {
 func (c *Conn) release() error {
 	c.released = true
 	c.dropAttempt()
+	c.dropRequest()
 	err := c.route.Close()
 	c.background.Wait()
 	return err

@@ -44,13 +44,14 @@ func TestEndingTheContextCancelsTheTicket(t *testing.T) {
 	dial(t, c, remote.Config{}) // which a player with a ticket for another experience cannot
 }
 
-func TestResumeKeepsTheSeatAndCloseFreesIt(t *testing.T) {
+func TestAKeptTokenTakesTheSeatAndCloseFreesIt(t *testing.T) {
 	c := start(t)
-	first := dial(t, c, remote.Config{})
+	first, front := dial(t, c, remote.Config{}), remote.Gateway{URL: c.URL}
 	play(t, first, 3)
-	second, err := first.Resume(t.Context())
+	reply, err := front.Resume(t.Context(), first.SessionID, first.Reply.ResumeToken)
 	require.NoError(t, err)
-	require.NoError(t, first.Close())
+	second, err := remote.Connect(t.Context(), remote.Config{URL: c.URL, Game: arena.Game}, reply)
+	require.NoError(t, err)
 	play(t, second, 3)
 	assert.Equal(t, first.View().Me(), second.View().Me())
 
@@ -61,7 +62,7 @@ func TestResumeKeepsTheSeatAndCloseFreesIt(t *testing.T) {
 	}
 
 	require.NoError(t, second.Close())
-	_, err = second.Resume(t.Context())
+	_, err = front.Resume(t.Context(), second.SessionID, second.Reply.ResumeToken)
 	assert.ErrorContains(t, err, "the player has no seat")
 }
 

@@ -32,7 +32,7 @@ func (c *Conn) connect(ctx context.Context) (failures error) {
 		transports = []Transport{UDP, WebSocket}
 	}
 	s := &c.steering
-	s.edges = append([]Edge{c.Reply.Edge}, c.Reply.SpareEdges...)
+	s.edges = c.Reply.edges()
 	for _, transport := range transports {
 		opened, err := c.config.openAny(ctx, transport, s.edges, 0)
 		if err == nil {
@@ -57,7 +57,8 @@ func (c *Conn) steer(now time.Duration) {
 		c.dropAttempt()
 	case len(s.opened) > 0:
 		if opened := <-s.opened; opened != nil {
-			c.adopt(now, opened)
+			c.replace(opened)
+			c.pin.Move(now)
 		}
 		c.dropAttempt()
 	case s.opened != nil || now < s.earliest:
@@ -73,21 +74,20 @@ func (c *Conn) attempt(now time.Duration, transport Transport) {
 	s := &c.steering
 	s.earliest = now + attemptPeriod
 	ctx, cancel := context.WithTimeout(context.Background(), openTime)
-	next, result := c.route.index+1, make(chan *route, 1)
+	edges, next, result := s.edges, c.route.index+1, make(chan *route, 1)
 	s.cancel, s.opened = cancel, result
 	go func() {
 		defer close(result)
-		opened, _ := c.config.openAny(ctx, transport, s.edges, next)
+		opened, _ := c.config.openAny(ctx, transport, edges, next)
 		result <- opened
 	}()
 }
 
-func (c *Conn) adopt(now time.Duration, opened *route) {
+func (c *Conn) replace(opened *route) {
 	old := c.route
 	c.background.Go(func() { _ = old.Close() })
 	c.route = opened
 	c.listen()
-	c.pin.Move(now)
 }
 
 func (c *Conn) dropAttempt() {

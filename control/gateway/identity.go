@@ -29,6 +29,8 @@ type caller struct {
 	// vouched is when its resume token was signed, and party is the one in that token.
 	vouched time.Time
 	party   string
+	// first is when the join token that gave it the seat expires, in Unix milliseconds.
+	first int64
 }
 
 // identify finds who a request is from, given the id that its body names.

@@ -100,7 +100,8 @@ func (g *Gateway) answer(w http.ResponseWriter, r *http.Request, who caller, pla
 
 func (g *Gateway) joinReply(r *http.Request, who caller, placement control.Placement, rtts control.RTTs) (reply remote.JoinReply, err error) {
 	s := placement.Session
-	who.party = cmp.Or(placement.Party, who.party)
+	resumes := time.Duration(who.first) * time.Millisecond
+	who.party, who.first = cmp.Or(placement.Party, who.party), cmp.Or(who.first, placement.Until.UnixMilli())
 	reply = remote.JoinReply{
 		SessionID: s.ID, ServerAddr: s.Handle(), Region: s.Region, PreferredRegion: placement.Preferred,
 		ResumeToken: g.sign(resumePass, who, s.ID),
@@ -116,7 +117,7 @@ func (g *Gateway) joinReply(r *http.Request, who caller, placement control.Place
 		reply.Edge, reply.SpareEdges, reply.RoutingTicket = edges[0], edges[1:], g.config.RoutingTicket(s.Handle())
 	}
 	reply.JoinToken, err = transport.Mint(g.config.TokenKey, transport.Claims{
-		Session: s.ID, Player: who.id, Expires: time.Duration(placement.Until.UnixNano()),
+		Session: s.ID, Player: who.id, Expires: time.Duration(placement.Until.UnixNano()), Resumes: resumes,
 		Details: session.Details(ecs.Player{Party: who.party, Claims: who.claims}),
 	}, rand.Reader)
 	return reply, err

@@ -28,6 +28,9 @@ const (
 // every bot is gone, or ctx ends. A zero duration never passes. progress, if
 // not nil, gets a report every second.
 func Bots(ctx context.Context, url string, plan Plan, progress func(Report)) (Report, error) {
+	if count := len(plan.Credentials); count > 0 && count < plan.Players {
+		return Report{}, fmt.Errorf("%d bots need a credential each, and there are %d", plan.Players, count)
+	}
 	conns, err := dialAll(ctx, url, plan)
 	defer closeAll(conns)
 	switch {
@@ -88,11 +91,15 @@ func dialAll(ctx context.Context, url string, plan Plan) ([]*remote.Conn, error)
 			defer yield()
 			ctx, cancel := context.WithTimeout(ctx, joinTimeout)
 			defer cancel()
-			conns[i], err = remote.Dial(ctx, remote.Config{
+			config := remote.Config{
 				URL: url, Game: plan.Game, Player: fmt.Sprintf("bot-%s-%d", run, i+1), Bot: plan.Bot,
 				Link: plan.Link.Client(i, plan.Players), Seed: plan.Seed<<20 + uint64(i),
 				Experience: plan.Experience, Pings: pings, OnWait: func(string) { yield() },
-			})
+			}
+			if len(plan.Credentials) > 0 {
+				config.Player, config.Credential = "", plan.Credentials[i]
+			}
+			conns[i], err = remote.Dial(ctx, config)
 			return err
 		})
 	}

@@ -23,6 +23,8 @@ type Plan struct {
 	Seed     uint64
 	// Experience is what [Bots] join: the game's name by default.
 	Experience string
+	// Credentials, unless empty, holds a JWT for each of the bots of [Bots], who are otherwise guests.
+	Credentials []string
 	// Started, if set, is given the world of a [Bench] before anyone joins.
 	Started func(*ecs.World)
 }
@@ -35,6 +37,12 @@ type Report struct {
 	Disconnects int     `json:"disconnects"`
 	Desyncs     uint64  `json:"desyncs"`
 	Seconds     float64 `json:"seconds"`
+
+	// Resumed counts the clients that lost their connection and are back, and
+	// ResumeMillis and LostTicks are the longest silence and the most ticks rolled back that any saw.
+	Resumed      int     `json:"resumed"`
+	ResumeMillis float64 `json:"resume_ms_max"`
+	LostTicks    uint64  `json:"lost_ticks_max"`
 
 	DownBytes     float64 `json:"down_bytes_per_client_s"`
 	UpBytes       float64 `json:"up_bytes_per_client_s"`
@@ -75,6 +83,9 @@ func (r Report) String() string {
 	}
 	row("players", "%d joined in %d session(s), for %.1f s", r.Joined, r.Sessions, r.Seconds)
 	row("faults", "%d disconnects, %d desyncs", r.Disconnects, r.Desyncs)
+	if r.Resumed > 0 {
+		row("resumed", "%d, after up to %.0f ms of silence and %d lost ticks", r.Resumed, r.ResumeMillis, r.LostTicks)
+	}
 	row("down", "%.0f B/s a client, peak %d", r.DownBytes, r.DownBytesPeak)
 	row("up", "%.0f B/s a client", r.UpBytes)
 	row("round trip", "%.1f ms", r.RTTMillis)

@@ -92,6 +92,10 @@ func (t *tally) report(now time.Duration) (r Report) {
 		if w.client.Err() == nil {
 			*[...]*int{&r.Tiers.Good, &r.Tiers.Strained, &r.Tiers.Poor}[min(stats.Tier, governor.Poor)]++
 		}
+		if stats.Resumes > 0 && w.client.State() == client.Playing {
+			r.Resumed++
+		}
+		r.ResumeMillis, r.LostTicks = max(r.ResumeMillis, 1000*stats.LongestSilence.Seconds()), max(r.LostTicks, stats.MostTicksLost)
 		r.Desyncs += stats.Desyncs
 		r.DownBytes += float64(stats.BytesIn - w.start.BytesIn)
 		r.UpBytes += float64(stats.BytesOut - w.start.BytesOut)

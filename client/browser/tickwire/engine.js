@@ -23,7 +23,7 @@ export class Engine {
   /** Go reads this as it starts. */
   skipDevice = false;
   /**
-   * The datagram for the next "receive", or the routing ticket for the next "connect".
+   * The datagram for the next "receive", or the routing ticket for the next "connect" or "resume".
    * @type {Uint8Array}
    */
   datagram = new Uint8Array();

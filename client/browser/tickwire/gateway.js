@@ -21,6 +21,8 @@
  */
 
 const requestMs = 10_000;
+// A gateway that takes this long to say no has been waiting for the session.
+const heldMs = 1000;
 const farewellMs = 1000;
 const pollMs = { first: 100, most: 1500 };
 const maxOutageMs = 30_000;
@@ -48,7 +50,7 @@ export async function request(path, init, base = new URL("..", import.meta.url).
   const { status, statusText } = response;
   const { error } = await response.json().catch(() => ({ error: statusText }));
   const message = `/${path.split("/")[0]} answered ${status}: ${error}`;
-  throw status < 500 && status !== 429 ? Object.assign(new Refusal(message), { status }) : new Error(message);
+  throw Object.assign(status < 500 && status !== 429 ? new Refusal(message) : new Error(message), { status });
 }
 
 /**
@@ -101,27 +103,37 @@ export class Seat {
     this.#signal = signal;
   }
 
-  /** Returns a reply for one connection: to the seat that is held or, if that is gone, to a new one. */
+  /** Returns a reply for a first connection: to the seat that is held or, if there is none, to a new one. */
   async take() {
-    const reply = (await this.#resume()) ?? (await this.#join());
-    this.reply = reply;
-    return reply;
+    try {
+      if (this.reply) return await this.resume();
+    } catch (error) {
+      // A conflict means that a newer join has the seat, which joining again would take back.
+      if (!(error instanceof Refusal) || error.status === 409) throw error;
+    }
+    this.reply = await this.#join();
+    return this.reply;
+  }
+
+  /**
+   * Returns a new reply for the seat. It asks again at once for as long as the gateway holds each request.
+   * @returns {Promise<JoinReply>}
+   */
+  async resume() {
+    const began = performance.now();
+    try {
+      const reply = await this.#call("POST", ...this.#about(/** @type {JoinReply} */ (this.reply), "resume"));
+      this.reply = reply;
+      return reply;
+    } catch (error) {
+      if (Object(error).status !== 503 || performance.now() - began < heldMs) throw error;
+      return this.resume();
+    }
   }
 
   /** Gives the seat up. */
   leave() {
     if (this.reply) this.#farewell("POST", ...this.#about(this.reply, "leave"));
-  }
-
-  /** @returns {Promise<JoinReply | undefined>} */
-  async #resume() {
-    try {
-      return this.reply && (await this.#call("POST", ...this.#about(this.reply, "resume")));
-    } catch (error) {
-      // A conflict means that a newer join has the seat, which joining again would take back.
-      if (!(error instanceof Refusal) || error.status === 409) throw error;
-      this.reply = undefined;
-    }
   }
 
   /** @returns {Promise<JoinReply>} */

@@ -9,6 +9,9 @@ import { openers } from "./sockets.js";
 const headStartMs = 500;
 const repinMs = 3000;
 
+/** @param {import("./sockets.js").Edge} edge */
+const address = (edge) => String([edge.webTransportUrl, edge.certificateHashes, edge.webSocketUrl]);
+
 /** The sockets of one game connection, one at a time. */
 export class Line {
   /** @type {(datagram: Uint8Array) => void} */
@@ -19,6 +22,8 @@ export class Line {
   onEnd = () => {};
 
   #opener;
+  #address;
+  #ended = false;
   /** In the order in which to try them. */
   #edges;
   #relayed;
@@ -32,7 +37,9 @@ export class Line {
    * @param {import("./gateway.js").JoinReply} reply
    */
   constructor(transport, reply) {
+    this.transport = transport;
     this.#opener = openers[transport];
+    this.#address = address(reply);
     this.#edges = [reply, ...(reply.spareEdges ?? [])];
     this.#relayed = Boolean(reply.routingTicket);
   }
@@ -69,11 +76,19 @@ export class Line {
     await Promise.any(attempts).catch(({ errors }) => Promise.reject(errors[0] ?? new Error("closed")));
   }
 
+  /**
+   * Says whether the line is open, and leads to the server that a newer reply names, or to an edge.
+   * @param {import("./gateway.js").JoinReply} reply
+   */
+  serves(reply) {
+    return !this.#ended && (this.#relayed || address(reply) === this.#address);
+  }
+
   /** Moves to the next edge that opens, or ends if none does. */
   async repin() {
-    if (this.#moving || this.#closed) return;
+    if (this.#moving || this.#closed || this.#ended) return;
     this.#moving = true;
-    await this.open(repinMs).catch((error) => this.onEnd(error));
+    await this.open(repinMs).catch((error) => this.#end(error));
     this.#moving = false;
   }
 
@@ -88,13 +103,19 @@ export class Line {
     this.#socket = undefined;
   }
 
+  /** @param {Error} error */
+  #end(error) {
+    this.#ended = true;
+    this.onEnd(error);
+  }
+
   /** @param {Socket} socket */
   #adopt(socket) {
     const rested = sleep(headStartMs); // so that edges which hang up at once are not tried in a tight loop
     this.#socket?.close();
     this.#socket = socket;
     socket.ended.then(async (error) => {
-      if (!this.#relayed) return this.onEnd(error);
+      if (!this.#relayed) return this.#end(error);
       await rested;
       if (this.#socket === socket) this.repin();
     });

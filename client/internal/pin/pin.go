@@ -13,11 +13,13 @@ const (
 	patience = 700 * time.Millisecond
 	// maxDoublings bounds how far patience grows while no edge answers, as on a very slow link.
 	maxDoublings = 2
-	// MaxStall is the most that a pause of the client's own counts as
+	// maxStall is the most that a pause of the client's own counts as
 	// silence, since what arrived meanwhile may have yet to be handed in.
-	MaxStall = 250 * time.Millisecond
-	// maxQuiet is several of the gaps between a server's snapshots.
-	maxQuiet = 500 * time.Millisecond
+	maxStall = 250 * time.Millisecond
+	// suspicion is longer than a live edge's longest pause, and mendTime what a connection takes to follow to a new edge.
+	suspicion, mendTime = 250 * time.Millisecond, 500 * time.Millisecond
+	// Trial is how long a resume may take over one flow or socket, on a slow link, before another is opened.
+	Trial = 2 * time.Second
 )
 
 // Pin is a connection's way to its server. Without a routing ticket there is no
@@ -28,8 +30,8 @@ type Pin struct {
 	hop    *hop.Client
 
 	updated, silence time.Duration
-	heard            time.Duration // when the last game packet came
-	unanswered       int           // moves since an edge was last heard
+	moved, renewed   time.Duration
+	unanswered       int // moves since an edge was last heard
 }
 
 // New returns a pin whose datagrams go to write, which must not keep them.
@@ -56,23 +58,23 @@ func (p *Pin) Receive(now time.Duration, datagram []byte) (packet []byte, ok boo
 	if p.hop != nil {
 		packet, ok = p.hop.Receive(now, datagram, p.write)
 		if p.hop.Silence(now) == 0 {
-			p.unanswered = 0
+			p.silence, p.unanswered = 0, 0
 		}
-	}
-	if ok {
-		p.heard = now
 	}
 	return packet, ok
 }
 
-// Stale reports whether the server has stopped sending, as it does to a connection that a newer one has replaced.
-func (p *Pin) Stale(now time.Duration) bool { return p.heard != 0 && now-p.heard >= maxQuiet }
+// Mending reports whether the server's silence may be the edge's fault, and a spare
+// has yet to have its chance. A move loses nothing, so it is better than a resume.
+func (p *Pin) Mending(now time.Duration) bool {
+	return p.silence >= suspicion && p.unanswered == 0 || p.moved != 0 && now-p.moved < mendTime
+}
 
 // Update sends what is due. Call it every frame, after the datagrams that were waiting.
 func (p *Pin) Update(now time.Duration) {
 	if p.hop != nil {
 		p.hop.Update(now, p.write)
-		p.silence, p.updated = min(p.silence+min(now-p.updated, MaxStall), p.hop.Silence(now)), now
+		p.silence, p.updated = p.silence+min(now-p.updated, maxStall), now
 	}
 }
 
@@ -82,8 +84,20 @@ func (p *Pin) Dead() bool { return p.silence >= patience<<min(max(p.unanswered-1
 // Move starts a new flow. Call it once datagrams go to a new socket.
 func (p *Pin) Move(now time.Duration) {
 	if p.hop != nil {
-		p.hop, p.silence = hop.NewClient(p.ticket), 0
+		p.hop, p.silence, p.moved = hop.NewClient(p.ticket), 0, now
 		p.unanswered++
+		p.Update(now)
+	}
+}
+
+// Renew takes the routing ticket of a resume. It starts a new flow, which has
+// the edge look the session up again, unless the last one is still on trial.
+func (p *Pin) Renew(now time.Duration, ticket []byte) {
+	switch p.ticket = ticket; {
+	case len(ticket) == 0:
+		p.hop, p.silence = nil, 0
+	case p.hop == nil || p.hop.Err() != nil || now-p.renewed >= Trial:
+		p.hop, p.renewed = hop.NewClient(ticket), now
 		p.Update(now)
 	}
 }

@@ -19,6 +19,16 @@ function oneOf(words) {
   return choices[Math.floor(Math.random() * choices.length)];
 }
 
+// A link can name what to join, and as whom: /#experience=duel&credential=JWT. A fragment reaches no server's log.
+const link = new URLSearchParams(location.hash.slice(1));
+for (const key of ["experience", "credential"]) {
+  if (link.has(key)) sessionStorage.setItem(key, link.get(key) ?? "");
+}
+if (link.has("credential")) history.replaceState(null, "", location.pathname);
+const experienceId = sessionStorage.getItem("experience") || undefined;
+const credential = sessionStorage.getItem("credential") || undefined;
+if (credential) name.closest("label")?.remove(); // it names the player
+
 // A name is a seat, so each tab keeps its own.
 name.value =
   sessionStorage.getItem("name") ??
@@ -35,7 +45,10 @@ byId("join").addEventListener("submit", async (event) => {
   let game;
   try {
     game = await join({
-      playerId: name.value.trim(),
+      playerId: credential ? undefined : name.value.trim(),
+      experienceId,
+      credential,
+      onWait: (what) => write("play", `Waiting for a ${what}…`),
       transport: /** @type {"auto"} */ (typed("transport", HTMLSelectElement).value),
       onProgress: (share) => fill("play", share),
     });

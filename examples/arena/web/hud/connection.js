@@ -8,9 +8,10 @@ export function showConnection(game) {
   function show() {
     const closed = game.state === "closed";
     byId("connection").hidden = game.state === "playing";
+    byId("connection").classList.toggle("passing", !closed);
     byId("again").hidden = !closed;
     write("connection-state", closed ? "Disconnected" : "Reconnecting…");
-    write("connection-detail", closed ? (game.error?.message ?? "") : "The server has stopped answering.");
+    write("connection-detail", closed ? (game.error?.message ?? "") : "Your seat is held for a minute.");
     if (closed) document.exitPointerLock();
   }
   game.onState(show);
