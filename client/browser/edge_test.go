@@ -35,7 +35,7 @@ func TestPartyOutlivesItsEdgeInChromium(t *testing.T) {
 			assert.Equal(t, []string{"tired of the party", "401", "true", "true"}, b.play("joinAsParty", transport))
 			seen := b.play("outliveEdge", death)
 			t.Log("the longest gap between packets:", seen[0])
-			assert.Equal(t, []string{"still here", "closed"}, seen[1:])
+			assert.Equal(t, []string{"still here", "0 resumes", "closed"}, seen[1:])
 		})
 	}
 }

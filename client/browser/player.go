@@ -17,8 +17,12 @@ import (
 	"github.com/tickwire/tickwire/wire/transport"
 )
 
-// Once the page has drawn nothing for idleAfter, arrivals and timers run the client in place of frames.
-const idleAfter = 50 * time.Millisecond
+const (
+	// Once the page has drawn nothing for idleAfter, arrivals and timers run the client in place of frames.
+	idleAfter = 50 * time.Millisecond
+	// After a stall of the page's own, what arrived meanwhile has wakeTime to be handed in before the server counts as silent.
+	stall, wakeTime = 250 * time.Millisecond, 100 * time.Millisecond
+)
 
 // Status is the state of a player's connection.
 type Status uint8
@@ -48,7 +52,7 @@ type Player struct {
 	up, down *link.Pipe
 	buffer   [transport.MaxDatagram]byte
 
-	now, drawn time.Duration
+	now, drawn, awake time.Duration
 
 	input []byte
 	sheet sheet
@@ -86,7 +90,7 @@ func (p *Player) EdgeDead() bool { return p.pin.Dead() }
 
 // WantsToken reports, once for each attempt, that the gateway should be asked for the seat back. [Player.Resume] or [Player.NoToken] must follow.
 func (p *Player) WantsToken() bool {
-	wanted := p.client.WantsToken()
+	wanted := p.now >= p.awake && p.client.WantsToken()
 	if wanted && p.pin.Mending(p.now) {
 		p.NoToken()
 		return false
@@ -132,7 +136,7 @@ func (p *Player) Status() (Status, error) {
 	switch {
 	case !p.client.Joined():
 		return Connecting, nil
-	case p.client.State() == client.Reconnecting:
+	case p.client.State() == client.Reconnecting && p.now >= p.awake:
 		return Reconnecting, nil
 	}
 	return Playing, nil
@@ -173,6 +177,9 @@ func (p *Player) Latest() []byte {
 }
 
 func (p *Player) step(now time.Duration) {
+	if now-p.now >= stall && p.client.State() == client.Playing {
+		p.awake = now + wakeTime
+	}
 	p.now = now
 	p.handInput() // first, so that a shot is judged by the frame that was on the screen
 	for datagram, arrived, ok := p.down.Receive(now); ok; datagram, arrived, ok = p.down.Receive(now) {

@@ -1,10 +1,12 @@
 package gateway_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/tickwire/tickwire/client/remote"
 	"github.com/tickwire/tickwire/control/gateway"
 )
 
@@ -46,4 +48,16 @@ func TestAnUntrustedProxyIsOneAddress(t *testing.T) {
 	d := open(t, func(c *gateway.Config) { c.AddressRate = once })
 	d.call("GET /regions", nil, from("192.0.2.1")).is(200)
 	d.join("arena", d.as("ada"), from("192.0.2.2")).refused(429, "from this address")
+}
+
+func TestResumesFromOneAddressAreLimitedOnlyByTheirPlayers(t *testing.T) {
+	d := open(t, behindProxy, func(c *gateway.Config) { c.AddressRate = once })
+	var seat remote.JoinReply
+	for i := range 100 {
+		seat = d.guest(fmt.Sprint("p", i)).seat()
+		d.call("POST /sessions/"+seat.SessionID+"/resume", remote.SeatRequest{ResumeToken: seat.ResumeToken}, from("192.0.2.1")).seat()
+	}
+	path, forged := "POST /sessions/"+seat.SessionID+"/resume", remote.SeatRequest{ResumeToken: tampered(seat.ResumeToken)}
+	d.call(path, forged, from("192.0.2.1")).refused(403, "not one for this session")
+	d.call(path, forged, from("192.0.2.1")).refused(429, "from this address")
 }

@@ -121,7 +121,6 @@ Reflect.set(
         const [game] = partners;
         /** @type {string[]} */
         const seen = [];
-        game.onState((state) => seen.push(state));
         game.on("Said", ({ Text }) => seen.push(Text));
         let [bytes, heardAt, gap] = [0, performance.now(), 0];
         const watch = setInterval(() => {
@@ -136,7 +135,7 @@ Reflect.set(
         await new Promise((resolve) => setTimeout(resolve, 20));
         clearInterval(watch);
         game.close();
-        return [`${Math.round(gap)} ms`, ...seen];
+        return [`${Math.round(gap)} ms`, ...seen, `${game.stats().resumes} resumes`, game.state];
       },
 
       async idle() {
