@@ -152,6 +152,45 @@ paths:
         "413": { $ref: "#/components/responses/TooLarge" }
         "503": { $ref: "#/components/responses/Unavailable" }
 
+  /purchases:
+    post:
+      operationId: buy
+      summary: Report a purchase, for the game to grant once
+      description: For a trusted backend, on the internal listener alone. Repeat it until the answer is not a 503.
+      servers: [{ url: "http://{internal}", variables: { internal: { default: localhost, description: The internal listener's address. } } }]
+      security: [{ backend: [] }]
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/PurchaseOrder" } } }
+      responses:
+        "200":
+          description: The same purchase was stored before.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Purchase" } } }
+        "201":
+          description: The purchase is stored.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Purchase" } } }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "409":
+          description: Another purchase has this receipt.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Refusal" } } }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /purchases/{receipt}:
+    get:
+      operationId: getPurchase
+      summary: Ask what became of a purchase
+      servers: [{ url: "http://{internal}", variables: { internal: { default: localhost, description: The internal listener's address. } } }]
+      security: [{ backend: [] }]
+      parameters: [{ $ref: "#/components/parameters/receipt" }]
+      responses:
+        "200":
+          description: The purchase as it stands.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Purchase" } } }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
 components:
   securitySchemes:
     player: { type: http, scheme: bearer, bearerFormat: JWT, description: "Its subject is the player's id. A guest sends none." }
@@ -159,6 +198,7 @@ components:
 
   parameters:
     ticket: { name: ticket, in: path, required: true, schema: { type: string } }
+    receipt: { name: receipt, in: path, required: true, schema: { type: string, maxLength: 128 } }
     id: { name: id, in: path, required: true, schema: { type: string, maxLength: 48 } }
 
   headers:
@@ -182,7 +222,7 @@ components:
       description: The credential or the resume token is for another player or session.
       content: { application/json: { schema: { $ref: "#/components/schemas/Refusal" } } }
     NotFound:
-      description: There is no such experience, ticket, live session or seat.
+      description: There is no such experience, ticket, live session, seat or receipt.
       content: { application/json: { schema: { $ref: "#/components/schemas/Refusal" } } }
     Conflict:
       description: A player has another seat or ticket, or no server runs that version.
@@ -305,6 +345,27 @@ components:
               playerId: { type: string, description: 'A credential''s subject, or "guest:" and a guest''s name.' }
               party: { type: string, description: "Up to 48 letters, digits, spaces, dots, dashes or underscores." }
               team: { type: integer, minimum: 0, maximum: 255 }
+
+    PurchaseOrder:
+      type: object
+      description: An unknown field is refused.
+      required: [playerId, receipt, item]
+      properties:
+        playerId: { type: string, description: 'A credential''s subject, or "guest:" and a guest''s name.' }
+        receipt: { type: string, maxLength: 128, description: Names this purchase alone. }
+        item: { type: string, maxLength: 128 }
+        quantity: { type: integer, minimum: 1, maximum: 1000000000, default: 1 }
+
+    Purchase:
+      type: object
+      required: [playerId, receipt, item, quantity, state]
+      properties:
+        playerId: { type: string }
+        receipt: { type: string }
+        item: { type: string }
+        quantity: { type: integer }
+        state: { type: string, description: "How far it has come: see progress.md." }
+        reason: { type: string, description: "Why the game refused it, or failed." }
 
     Refusal:
       type: object

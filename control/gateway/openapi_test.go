@@ -18,6 +18,7 @@ import (
 
 	"github.com/tickwire/tickwire/client/remote"
 	"github.com/tickwire/tickwire/control"
+	"github.com/tickwire/tickwire/control/durable"
 	"github.com/tickwire/tickwire/control/gateway"
 )
 
@@ -72,6 +73,12 @@ func (d description) operations() map[string]operation {
 func TestOpenAPIDescribesEachRouteAndItsBodies(t *testing.T) {
 	const request = "request"
 	seat, ticket := remote.JoinReply{}, remote.TicketReply{}
+	type order struct { // as progress.Order, but for the default
+		Player   string `json:"playerId"`
+		Receipt  string `json:"receipt"`
+		Item     string `json:"item"`
+		Quantity int    `json:"quantity,omitempty"`
+	}
 	bodies := map[string]map[string]any{
 		"POST /join":                 {request: remote.JoinRequest{}, "200": seat, "202": ticket},
 		"GET /join/{ticket}":         {"200": seat, "202": ticket},
@@ -80,6 +87,8 @@ func TestOpenAPIDescribesEachRouteAndItsBodies(t *testing.T) {
 		"POST /sessions/{id}/resume": {request: remote.SeatRequest{}, "200": seat},
 		"GET /regions":               {"200": []remote.Beacon{}},
 		"POST /sessions":             {request: control.Order{}, "201": remote.SessionReply{}},
+		"POST /purchases":            {request: order{}, "200": durable.Purchase{}, "201": durable.Purchase{}},
+		"GET /purchases/{receipt}":   {"200": durable.Purchase{}},
 	}
 	assert.ElementsMatch(t, gateway.Routes(), slices.Collect(maps.Keys(api().operations())))
 	for route, operation := range api().operations() {
