@@ -13,8 +13,10 @@ const (
 	suspicion = 400 * time.Millisecond
 	// The wait between two questions is an eighth of the silence within these bounds, less up to half.
 	minBackoff, maxBackoff = 100 * time.Millisecond, time.Second
-	// askPatience is how long an answer may take, and dialPatience the rest of a handshake that has begun.
-	askPatience, dialPatience = 2 * time.Second, time.Second
+	// askPatience is how long the gateway's answer may take.
+	askPatience = 2 * time.Second
+	// joinPatience is how long a client that has never joined goes on trying.
+	joinPatience = 10 * time.Second
 	// headStart lets a connection that returns along with its server be heard before it is replaced.
 	headStart = 75 * time.Millisecond
 )
@@ -41,6 +43,7 @@ type recovery struct {
 	next      *transport.Dialer // that is to replace the connection
 	nextSince time.Duration     // when it first got an answer
 	replacing bool              // a request of ours may have closed the connection
+	lostAt    time.Duration     // when it was last needed
 	askAt     time.Duration
 	failure   error
 	told      State
@@ -54,21 +57,49 @@ type recovery struct {
 
 // State returns where the client stands.
 func (c *Client) State() State {
-	conn := c.dialer.Conn()
 	switch {
 	case c.Err() != nil:
 		return Closed
-	case c.config.Resumable && conn != nil && (c.recovery.next != nil || c.interrupted()):
+	case !c.Joined():
+		return Connecting
+	case c.lost():
 		return Reconnecting
-	case c.Joined():
-		return Playing
 	}
-	return Connecting
+	return Playing
 }
 
-func (c *Client) interrupted() bool { return c.dialer.Err() != nil || c.silence() >= suspicion }
+// lost reports whether the client is looking for a new connection.
+func (c *Client) lost() bool {
+	return c.config.Resumable && c.Err() == nil && c.interrupted()
+}
 
-func (c *Client) silence() time.Duration { return c.now - c.dialer.Conn().LastHeard() }
+func (c *Client) interrupted() bool {
+	if c.dialer.Conn() == nil {
+		return c.dialer.Err() != nil || !c.dialer.Answered() && c.silence() >= c.dialPatience()
+	}
+	return c.dialer.Err() != nil || c.silence() >= suspicion
+}
+
+func (c *Client) silence() time.Duration {
+	if conn := c.dialer.Conn(); conn != nil {
+		return c.now - conn.LastHeard()
+	}
+	return c.now - c.inputClock.dialed
+}
+
+// dialPatience returns how long a step of a handshake may take.
+func (c *Client) dialPatience() time.Duration {
+	if conn := c.dialer.Conn(); conn != nil {
+		return time.Second + conn.RTT()
+	}
+	return 2 * time.Second
+}
+
+// reasonOf returns why a dialer has ended, or Open.
+func reasonOf(d *transport.Dialer) transport.Reason {
+	why, _ := d.Err().(transport.Reason) //nolint:errorlint // a dialer's errors are never wrapped
+	return why
+}
 
 // Err returns nil until the client is [Closed], and then why: a
 // [transport.Reason], or the error given to [Client.NoToken].
@@ -76,10 +107,10 @@ func (c *Client) Err() error {
 	if c.recovery.failure != nil {
 		return c.recovery.failure
 	}
-	if conn := c.dialer.Conn(); conn != nil && c.config.Resumable {
-		if why := conn.Closed(); why == transport.TimedOut || why == transport.Interrupted || why == transport.Replaced && c.recovery.replacing {
-			return nil
-		}
+	why := reasonOf(c.dialer)
+	passing := why == transport.TimedOut || why == transport.Interrupted || why == transport.NoSuchSession || why == transport.Replaced && c.recovery.replacing
+	if passing && c.config.Resumable {
+		return nil
 	}
 	return c.dialer.Err()
 }
@@ -88,7 +119,7 @@ func (c *Client) Err() error {
 // gateway for a token to resume with, and then call [Client.Resume] or
 // [Client.NoToken]. Poll it after [Client.Update].
 func (c *Client) WantsToken() bool {
-	if c.State() != Reconnecting || c.now < c.recovery.askAt {
+	if !c.lost() || c.now < c.recovery.askAt {
 		return false
 	}
 	c.recovery.askAt = c.now + askPatience
@@ -97,18 +128,18 @@ func (c *Client) WantsToken() bool {
 
 // Resume dials with a token, beside the connection that has gone silent. If that
 // one comes back first, the client carries on untouched; otherwise it is reset.
-// Resume does nothing unless the client is [Reconnecting].
+// Resume does nothing unless the client is [Reconnecting], or its first handshake is stuck.
 func (c *Client) Resume(token transport.Token) {
 	r := &c.recovery
 	switch {
-	case c.State() != Reconnecting, r.next != nil && c.now < r.nextSince+dialPatience:
+	case !c.lost(), r.next != nil && c.now < r.nextSince+c.dialPatience():
 		return
 	case r.next != nil && !r.next.Answered():
 		r.next.SetToken(token) // the answer to an earlier greeting stays good
 	default:
 		r.next, r.nextSince = c.dial(token), 0
 	}
-	if c.dialer.Err() == nil {
+	if c.Joined() && c.dialer.Err() == nil {
 		r.next.Patience = headStart
 	}
 	c.backOff()
@@ -118,7 +149,7 @@ func (c *Client) Resume(token transport.Token) {
 // later; an error is final, and closes it unless its connection has come back.
 func (c *Client) NoToken(final error) {
 	switch {
-	case c.State() != Reconnecting:
+	case !c.lost():
 	case final != nil:
 		c.end(c.now, final)
 	default:
@@ -148,15 +179,13 @@ func (c *Client) recover(now time.Duration) {
 	if r.next != nil {
 		c.redial(now)
 	}
-	state := c.State()
-	if state == Reconnecting && c.silence() >= stream.HoldTime {
-		c.end(now, transport.TimedOut)
-		state = Closed
-	}
-	if state == Playing {
+	switch silence := c.silence(); {
+	case !c.lost():
 		r.askAt = 0
+	case silence >= stream.HoldTime, silence >= joinPatience && !c.Joined():
+		c.end(now, cmp.Or(reasonOf(c.dialer), transport.TimedOut))
 	}
-	if changed := state != r.told; changed && c.config.OnState != nil {
+	if state := c.State(); state != r.told && c.config.OnState != nil {
 		r.told = state
 		c.config.OnState(state)
 	}
@@ -164,16 +193,20 @@ func (c *Client) recover(now time.Duration) {
 
 func (c *Client) redial(now time.Duration) {
 	r := &c.recovery
-	if c.Err() != nil || !c.interrupted() && !r.next.Requested() {
-		r.next = nil
+	if !c.lost() && r.next.Conn() == nil {
+		// The old connection is back. A request already on its way may yet replace it, but none is repeated.
+		if c.Err() != nil || !r.next.Requested() || now > r.lostAt+c.dialPatience() {
+			r.next, r.replacing = nil, false
+		}
 		return
 	}
+	r.lostAt = now
 	r.next.Update(now, c.config.Out)
 	r.replacing = r.replacing || r.next.Requested()
 	if r.nextSince == 0 && r.next.Answered() {
-		r.nextSince, r.askAt = now, now+dialPatience
+		r.nextSince, r.askAt = now, now+c.dialPatience()
 	}
-	switch why, _ := r.next.Err().(transport.Reason); why { //nolint:errorlint // a dialer's errors are never wrapped
+	switch why := reasonOf(r.next); why {
 	case transport.Open:
 	case transport.NoSuchSession, transport.Interrupted, transport.TimedOut, transport.BadToken, transport.TokenExpired, transport.ServerFull:
 		r.next = nil
@@ -197,15 +230,16 @@ func (c *Client) route(now time.Duration, datagram []byte) (transport.Packet, bo
 }
 
 func (c *Client) reset(now time.Duration) {
-	r, replicas, dialed := &c.recovery, c.replicas, c.recovery.nextSince
-	c.stats = c.Stats()
-	c.countResume(now - cmp.Or(r.snapshotAt, now))
+	r, replicas, resumed := &c.recovery, c.replicas, c.Joined()
+	if c.stats = c.Stats(); resumed {
+		c.countResume(now - r.snapshotAt)
+	}
 	r.tickBefore = c.mirror.Newest() * uint64(c.game.Rates().TicksPerFrame())
 	c.dialer, r.next, r.replacing = r.next, nil, false
 	c.begin()
-	c.inputClock.dialed = dialed
+	c.inputClock.dialed = r.nextSince
 	c.view.reset()
-	if c.notify(replicas.Clear()); c.config.OnReset != nil {
+	if c.notify(replicas.Clear()); resumed && c.config.OnReset != nil {
 		c.config.OnReset()
 	}
 }

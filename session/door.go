@@ -39,7 +39,7 @@ func (s *Session) newSeat(now time.Duration, claims transport.Claims) (*ecs.Seat
 	}
 	admit, late := s.world.Admit, s.expects(now, claims)
 	if late {
-		admit = s.world.Admit
+		admit = s.world.Readmit
 	} else if claims.Resumes != 0 && (now >= claims.Resumes || s.tokens[claims.Player].spent >= claims.Resumes) {
 		return nil, transport.SeatLost // it stands in only for a first token that is unused and still good
 	}

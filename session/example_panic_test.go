@@ -8,7 +8,7 @@ import (
 	"github.com/tickwire/tickwire/session"
 )
 
-// A panic in game code ends its own session, and no other.
+// A panic in game code stops its own session, and no other.
 func ExampleSession_Ended() {
 	host := session.NewHost(session.Config{Logger: slog.New(slog.DiscardHandler)}) // with no players, it sends nothing
 	sound, _ := host.Open("sound", ecs.Define("idle"), ecs.Settings{})

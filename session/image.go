@@ -55,7 +55,7 @@ type tokensRecord struct {
 	Spent, Revoked time.Duration
 }
 
-// Copy copies the session, between ticks. The rest of the work is [Image.Encode]'s.
+// Copy copies a session that has not ended, between ticks. The rest of the work is [Image.Encode]'s.
 func (s *Session) Copy(into *Image) {
 	s.world.Copy(&into.world)
 	r := &into.record

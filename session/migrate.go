@@ -3,7 +3,6 @@ package session
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/tickwire/tickwire/ecs"
@@ -38,15 +37,13 @@ type livePlayer struct {
 // connections. At most one process may ever tick a session restored from that
 // image, and only if this one never thaws: otherwise nonces would repeat.
 func (s *Session) Freeze(now time.Duration, into *Image) {
-	for _, p := range slices.Clone(s.players) {
-		if why := p.peer.Conn.Closed(); why != transport.Open {
-			p.leave(why)
-		}
-	}
 	s.frozen = true
 	s.Copy(into)
 	l := &live{Schema: s.game.Schema(), Ending: s.endingAt != 0, Letters: s.post.Handover(s.world)}
 	for _, p := range s.players {
+		if p.peer.Conn.Closed() != transport.Open {
+			continue // its seat will be held
+		}
 		carried := livePlayer{
 			Seat: p.seat.ID(), Conn: p.peer.Conn.Handover(), NewestSeq: p.newestSeq, Inputs: p.inputs.Handover(s.world.Tick()),
 			Inbox: p.inbox.Handover(now), Entities: p.viewer.Handover(), Replicas: s.replicas.Handover(p.replicas),

@@ -138,7 +138,9 @@ func (s *Session) start(world *ecs.World) {
 func (s *Session) tick(now time.Duration) {
 	defer s.enter().contain()
 	if s.adopted {
-		s.takeOver(now)
+		if s.takeOver(now); s.ended {
+			return
+		}
 	}
 	s.probe.beginTick(now)
 	s.tickedAt = now

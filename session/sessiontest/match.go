@@ -15,8 +15,11 @@ import (
 	"github.com/tickwire/tickwire/wire/transport"
 )
 
-// epoch is when virtual time starts.
-const epoch = 500_000 * time.Hour
+const (
+	// epoch is when virtual time starts.
+	epoch     = 500_000 * time.Hour
+	tokenLife = time.Minute
+)
 
 // TB is the part of [testing.TB] that a match needs.
 type TB interface {
@@ -34,6 +37,8 @@ type Config struct {
 	// Link is every player's path to the server, as for [link.Parse]. A range of
 	// round-trip times is spread over the seats.
 	Link string
+	// Prepare is as in [session.Config].
+	Prepare func(s *session.Session, player string) (ready bool, err error)
 	// Logger defaults to [slog.Default].
 	Logger *slog.Logger
 }
@@ -62,8 +67,12 @@ func New(t TB, game *ecs.Game, config Config) *Match {
 	m := &Match{Period: game.Rates().Tick(), t: t, game: game, random: newRandom(config.Seed, 'c'), now: epoch}
 	m.link = m.parseLink(config.Link)
 	m.start(t, game, config)
-	m.session.OnShot(func(shot rewind.Shot) { m.shots.note(shot, byServer) })
+	m.watchShots()
 	return m
+}
+
+func (m *Match) watchShots() {
+	m.session.OnShot(func(shot rewind.Shot) { m.shots.note(shot, byServer) })
 }
 
 func (m *Match) parseLink(text string) link.Spec {
@@ -134,8 +143,10 @@ func (m *Match) StepServer() {
 }
 
 // Token mints a join token for a player, good for a minute.
-func (m *Match) Token(playerID string) transport.Token {
-	token, err := transport.Mint(m.key, transport.Claims{Session: sessionID, Player: playerID, Expires: m.now + time.Minute}, m.random)
+func (m *Match) Token(playerID string) transport.Token { return m.mint(playerID, 0) }
+
+func (m *Match) mint(playerID string, resumes time.Duration) transport.Token {
+	token, err := transport.Mint(m.key, transport.Claims{Session: sessionID, Player: playerID, Expires: m.now + tokenLife, Resumes: resumes}, m.random)
 	if err != nil {
 		m.t.Fatalf("player %q: %v", playerID, err)
 	}

@@ -27,15 +27,20 @@ type Player struct {
 	TapUp func(datagram []byte) (deliver bool)
 	// OnMisprediction, if set, is as in [client.Config].
 	OnMisprediction func(client.Misprediction)
+	// OnReset, if set, is as in [client.Config].
+	OnReset func()
 
-	match    *Match
-	id       string
-	address  netip.AddrPort
-	up, down *link.Pipe
-	now      time.Duration
-	offset   time.Duration // of its frames from the server's ticks
-	shots    []shot        // that the server has yet to judge
-	buffer   [transport.MaxDatagram]byte
+	match     *Match
+	id        string
+	address   netip.AddrPort
+	up, down  *link.Pipe
+	now       time.Duration
+	joined    time.Duration
+	answerAt  time.Duration // when the gateway answers; zero unless it was asked
+	darkUntil time.Duration
+	offset    time.Duration // of its frames from the server's ticks
+	shots     []shot        // that the server has yet to judge
+	buffer    [transport.MaxDatagram]byte
 }
 
 // Join adds a player, who connects over the next steps. The zero Bot stands
@@ -49,12 +54,17 @@ func (m *Match) JoinAs(id string, game *ecs.Game, bot client.Bot) *Player {
 	seats := m.World().Settings().Seats
 	spec := m.link.Client(len(m.players)%seats, seats)
 	p := &Player{
-		match: m, id: id, now: m.now, offset: time.Duration(m.random.Uint64() % uint64(m.Period/framesPerTick)),
+		match: m, id: id, now: m.now, joined: m.now, offset: time.Duration(m.random.Uint64() % uint64(m.Period/framesPerTick)),
 		up: link.NewPipe(spec, m.random.Uint64()), down: link.NewPipe(spec, m.random.Uint64()),
 	}
 	p.Client = client.New(client.Config{
 		Game: game, Server: netip.MustParseAddrPort("192.0.2.1:7777"), Token: m.Token(id),
-		Out: (*uplink)(p), Bot: bot, Seed: m.random.Uint64(), Random: m.random,
+		Out: (*uplink)(p), Bot: bot, Seed: m.random.Uint64(), Random: m.random, Resumable: true,
+		OnReset: func() {
+			if p.OnReset != nil {
+				p.OnReset()
+			}
+		},
 		OnShot: func(fired rewind.Shot) {
 			m.shots.note(fired, byClient)
 			p.shots = append(p.shots, shot{fired.Tick, fired.Shooter})
@@ -101,7 +111,7 @@ func (p *Player) Roam() {
 }
 
 func (p *Player) sendDown(now time.Duration, datagram []byte) {
-	if p.Tap == nil || p.Tap(datagram) {
+	if now >= p.darkUntil && (p.Tap == nil || p.Tap(datagram)) {
 		p.down.Send(now, datagram)
 	}
 }
@@ -117,6 +127,7 @@ func (p *Player) run(start, end time.Duration) {
 			p.Receive(at, datagram)
 		}
 		p.Update(p.now)
+		p.askGateway()
 	}
 }
 
@@ -126,7 +137,10 @@ type uplink Player
 func (u *uplink) Buffer() []byte { return u.buffer[:0] }
 
 func (u *uplink) Send(_ netip.AddrPort, datagram []byte) {
-	if u.TapUp == nil || u.TapUp(datagram) {
+	if u.now >= u.darkUntil && (u.TapUp == nil || u.TapUp(datagram)) {
 		u.up.Send(max(u.now, u.match.now), datagram)
 	}
 }
+
+// Uplink returns the player's socket, for a test that sends datagrams of its own.
+func (p *Player) Uplink() transport.Sender { return (*uplink)(p) }

@@ -19,6 +19,8 @@ type server struct {
 	host    *session.Host
 	session *session.Session
 	network network
+	hosting session.Config
+	down    bool // after a crash, or during a migration
 }
 
 func newRandom(seed uint64, stream byte) *rand.ChaCha8 {
@@ -32,10 +34,12 @@ func (s *server) start(t TB, game *ecs.Game, config Config) {
 	random, started := newRandom(config.Seed, 's'), time.Now()
 	_, _ = random.Read(s.key[:])
 	s.network.byAddress = map[netip.AddrPort]*Player{}
-	s.host = session.NewHost(session.Config{
+	s.hosting = session.Config{
 		Key: s.key, Out: &s.network, Random: random, Logger: config.Logger,
 		Stopwatch: func() time.Duration { return time.Since(started) },
-	})
+		Prepare:   config.Prepare,
+	}
+	s.host = session.NewHost(s.hosting)
 	var err error
 	if s.session, err = s.host.Open(sessionID, game, ecs.Settings{Seed: config.Seed, Seats: config.Seats, Match: config.Settings, Roster: config.Roster}); err != nil {
 		t.Fatalf("%v", err)
@@ -44,6 +48,9 @@ func (s *server) start(t TB, game *ecs.Game, config Config) {
 
 // step hands over what has arrived, and runs a tick.
 func (s *server) step(t TB, now time.Duration, inbound *batch) {
+	if s.down {
+		return
+	}
 	for _, d := range inbound.list {
 		s.host.Receive(d.at, d.peer, inbound.data(d))
 	}

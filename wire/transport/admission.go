@@ -131,10 +131,9 @@ func (l *Listener[T]) newConn(now time.Duration, addr netip.AddrPort, id connID,
 	return conn
 }
 
-func (l *Listener[T]) add(conn *Conn, value T) *peer[T] {
+func (l *Listener[T]) add(conn *Conn, value T) {
 	p := &peer[T]{conn: conn, value: value, id: conn.peerID}
 	l.byID[p.id], l.peers = p, append(l.peers, p)
-	return p
 }
 
 func (l *Listener[T]) freeID() connID {

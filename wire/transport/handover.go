@@ -53,7 +53,7 @@ func (l *Listener[T]) Adopt(now time.Duration, h Handover, admit func(*Conn) T) 
 	c.outbox = outbox{
 		sent: h.Sent, untimed: h.Sent, reported: h.Reported, newestAcked: h.NewestAcked, acked: h.Acked, smoothedRTT: h.RTT, latestRTT: h.RTT,
 	}
-	l.add(c, admit(c)).candidate.expected = true
+	l.add(c, admit(c))
 	return true
 }
 

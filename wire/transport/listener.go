@@ -140,7 +140,7 @@ func (l *Listener[T]) receivePacket(now time.Duration, from netip.AddrPort, data
 	if !p.packets.allow(now, l.packetRate) {
 		return DropFlood
 	}
-	if from != p.conn.addr || p.candidate.trusted(now) {
+	if from != p.conn.addr {
 		p.candidate.observe(now, p.conn, from, &a, len(datagram), l.random, out)
 	}
 	if len(a.Payload) > 0 {
@@ -164,7 +164,6 @@ func (l *Listener[T]) Update(now time.Duration, out Sender) {
 	if now >= l.nextSweep {
 		l.nextSweep = now + sweepInterval
 		for _, p := range l.peers {
-			p.candidate.review(now, p.conn)
 			p.conn.update(now, out)
 		}
 		l.forgetAttempts(now)
