@@ -9,16 +9,16 @@ import (
 )
 
 const (
-	// suspicion is the silence after which a server may be dead.
-	suspicion = 400 * time.Millisecond
+	// A server may be dead once so many of its packets in a row are missing, and minSuspicion has passed.
+	suspectPackets, minSuspicion = 8, 400 * time.Millisecond
+	// maxBeat is about how often a server that has nothing to say sends a keep-alive.
+	maxBeat = 250 * time.Millisecond
 	// The wait between two questions is an eighth of the silence within these bounds, less up to half.
 	minBackoff, maxBackoff = 100 * time.Millisecond, time.Second
 	// askPatience is how long the gateway's answer may take.
 	askPatience = 2 * time.Second
 	// joinPatience is how long a client that has never joined goes on trying.
 	joinPatience = 10 * time.Second
-	// headStart lets a connection that returns along with its server be heard before it is replaced.
-	headStart = 75 * time.Millisecond
 )
 
 // State is where a client stands with its session.
@@ -77,7 +77,12 @@ func (c *Client) interrupted() bool {
 	if c.dialer.Conn() == nil {
 		return c.dialer.Err() != nil || !c.dialer.Answered() && c.silence() >= c.dialPatience()
 	}
-	return c.dialer.Err() != nil || c.silence() >= suspicion
+	return c.dialer.Err() != nil || c.silence() >= max(suspectPackets*c.beat(), minSuspicion)
+}
+
+// beat returns the usual time between the server's packets.
+func (c *Client) beat() time.Duration {
+	return min(time.Second/time.Duration(c.game.Rates().Replicate), maxBeat)
 }
 
 func (c *Client) silence() time.Duration {
@@ -140,7 +145,8 @@ func (c *Client) Resume(token transport.Token) {
 		r.next, r.nextSince = c.dial(token), 0
 	}
 	if c.Joined() && c.dialer.Err() == nil {
-		r.next.Patience = headStart
+		// A connection that returns along with its server must be heard before it is replaced.
+		r.next.Patience = 3 * c.beat() / 2
 	}
 	c.backOff()
 }

@@ -121,7 +121,7 @@ func FuzzTransportDatagram(f *testing.F) {
 func FuzzTransportToken(f *testing.F) {
 	secretAndExpiry := binary.LittleEndian.AppendUint64(make([]byte, 32), uint64(time.Hour))
 	for _, names := range []string{"\x05arenaada", "\x00", "\x01", "\xffarena", ""} {
-		f.Add(slices.Concat(secretAndExpiry, []byte(names)))
+		f.Add(slices.Concat(secretAndExpiry, make([]byte, 8), []byte(names)))
 	}
 	f.Fuzz(func(t *testing.T, plain []byte) {
 		r := newTransportRig(t, transportRequest)
@@ -131,7 +131,7 @@ func FuzzTransportToken(f *testing.F) {
 		signature.Write(request)
 		r.deliver(true, append(request, signature.Sum(nil)[:16]...))
 
-		valid := len(plain) >= 41 && len(plain) <= 233 && int(plain[40]) <= len(plain)-41 &&
+		valid := len(plain) >= 49 && len(plain) <= 754 && int(plain[48]) <= len(plain)-49 &&
 			time.Duration(binary.LittleEndian.Uint64(plain[32:])) > time.Second
 		require.Equal(t, valid, r.conn != nil)
 	})

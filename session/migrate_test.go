@@ -181,3 +181,31 @@ func TestAnotherSchemaHoldsTheSeatsOfAFrozenImage(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, 2, s.Stats().Held)
 }
+
+func TestACasualPlayerIsNotSuspectedAfterAMoveOrARestore(t *testing.T) {
+	m := sessiontest.New(t, casualRink, sessiontest.Config{Link: "rtt=60ms,jitter=5ms,loss=1%"})
+	p := m.Join(skater)
+	m.Run(3 * time.Second)
+	for i := range time.Duration(10) {
+		m.Migrate(i * 20 * time.Millisecond)
+		checkpoint := m.Checkpoint()
+		m.Run(2 * time.Second)
+		require.Zero(t, p.Seat().Suspicion, "after migration %d", i)
+		m.Restore(checkpoint)
+		m.Run(3 * time.Second)
+		require.Zero(t, p.Seat().Suspicion, "after restore %d", i)
+	}
+	assert.EqualValues(t, 20, p.Stats().Resumes)
+}
+
+// BenchmarkMigration is the work of both processes in the pause, for 100 players.
+func BenchmarkMigration(b *testing.B) {
+	m := sessiontest.New(b, walk(), sessiontest.Config{Link: "rtt=60ms"})
+	for range 100 {
+		m.Join(hiker)
+	}
+	m.Run(2 * time.Second)
+	for b.Loop() {
+		m.Migrate(0)
+	}
+}
