@@ -37,14 +37,14 @@ func freePorts(t testing.TB, count int) (ports []string) {
 func seaweed(t *testing.T) (address string, stop func()) {
 	dir := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "s3.json"), []byte(identities), 0o600))
-	args := strings.Fields(`server -dir=. -ip=127.0.0.1 -master.telemetry=false -master.peers=none -master.volumeSizeLimitMB=8 -volume.max=32
+	args := strings.Fields(`server -dir=. -ip=127.0.0.1 -master.telemetry=false -master.peers=none -master.volumeSizeLimitMB=1000 -volume.max=32
 		-volume.minFreeSpace=0 -filer.localSocket=filer.sock -s3 -s3.config=s3.json -s3.localSocket=s3.sock -s3.port.iceberg=0`)
 	ports := freePorts(t, 8)
 	for i, part := range []string{"s3", "master", "volume", "filer"} {
 		args = append(args, fmt.Sprintf("-%s.port=%s", part, ports[2*i]), fmt.Sprintf("-%s.port.grpc=%s", part, ports[2*i+1]))
 	}
 	server := exec.CommandContext(t.Context(), tooltest.Need(t, "weed"), args...)
-	server.Dir, server.Env = dir, []string{"HOME=" + dir, "TMPDIR=" + dir}
+	server.Dir, server.Env = dir, []string{"HOME=" + dir, "TMPDIR=" + dir, "WEED_MASTER_VOLUME_GROWTH_COPY_1=1"} // it would wait 15 s to make more volumes
 	require.NoError(t, server.Start())
 	stop = func() { _, _ = server.Process.Kill(), server.Wait() }
 	t.Cleanup(stop)

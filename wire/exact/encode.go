@@ -2,6 +2,7 @@ package exact
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"math"
 	"reflect"
@@ -22,7 +23,10 @@ type mapScratch struct {
 	entries      []span
 }
 
-type span struct{ start, end int }
+type span struct {
+	start, end int
+	lead       uint64 // its first bytes, which settle most comparisons
+}
 
 // NewEncoder returns an encoder for the type.
 func (t *Type) NewEncoder() *Encoder {
@@ -77,9 +81,16 @@ func (e *Encoder) appendMap(buf []byte, n *node, at unsafe.Pointer) []byte {
 		start := len(s.unsorted)
 		s.unsorted = e.append(s.unsorted, &n.parts[0], s.key.Addr().UnsafePointer())
 		s.unsorted = e.append(s.unsorted, &n.parts[1], s.element.Addr().UnsafePointer())
-		s.entries = append(s.entries, span{start, len(s.unsorted)})
+		var lead [8]byte
+		copy(lead[:], s.unsorted[start:])
+		s.entries = append(s.entries, span{start, len(s.unsorted), binary.BigEndian.Uint64(lead[:])})
 	}
-	slices.SortFunc(s.entries, func(a, b span) int { return bytes.Compare(s.unsorted[a.start:a.end], s.unsorted[b.start:b.end]) })
+	slices.SortFunc(s.entries, func(a, b span) int {
+		if a.lead != b.lead {
+			return cmp.Compare(a.lead, b.lead)
+		}
+		return bytes.Compare(s.unsorted[a.start:a.end], s.unsorted[b.start:b.end])
+	})
 	buf = binary.AppendUvarint(buf, uint64(len(s.entries))+1)
 	for _, entry := range s.entries {
 		buf = append(buf, s.unsorted[entry.start:entry.end]...)

@@ -13,8 +13,8 @@ var ErrMalformed = errors.New("it is malformed")
 type reader struct {
 	rest   []byte
 	failed bool
-	// onFloat, if set, is shown each float that is skipped.
-	onFloat func(n *node, saved []byte)
+	// scrubbed, if set, has skipping scrub floats, and is told of each field that it zeroes.
+	scrubbed func(field string)
 }
 
 func (r *reader) fail() { r.rest, r.failed = nil, true }
@@ -82,8 +82,8 @@ func (r *reader) skip(n *node) {
 	count := 1
 	switch {
 	case n.kind < stringKind:
-		if saved := r.take(widths[n.kind]); n.kind >= float32Kind && r.onFloat != nil && !r.failed {
-			r.onFloat(n, saved)
+		if saved := r.take(widths[n.kind]); n.kind >= float32Kind && r.scrubbed != nil && !r.failed && ScrubFloat(saved, n.ranged) {
+			r.scrubbed(n.path)
 		}
 	case n.kind == stringKind:
 		r.text()
@@ -105,11 +105,7 @@ func (t *Type) HasFloats() bool { return t.floats }
 // Scrub applies [ScrubFloat] to the encoded value that starts data, reports each
 // field that it zeroes, and returns what follows the value.
 func (t *Type) Scrub(data []byte, report func(field string)) (rest []byte) {
-	r := reader{rest: data, onFloat: func(n *node, saved []byte) {
-		if ScrubFloat(saved, n.ranged) {
-			report(n.path)
-		}
-	}}
+	r := reader{rest: data, scrubbed: report}
 	r.skip(&t.root)
 	return r.rest
 }
