@@ -37,7 +37,8 @@ func (w *World) Copy(into *Snapshot) {
 		into.resources, into.sections = make([][]byte, len(w.resources)), make([][]byte, len(w.game.sections))
 	}
 	into.game, into.settings, into.tick, into.pcg = w.game, w.settings, w.tick, w.pcg
-	arrived := append(into.match.arrived[:0], w.match.arrived...)
+	arrived := into.match.arrived[:0]
+	arrived = append(arrived, w.match.arrived...)
 	into.match, into.seats = w.match, into.seats[:0]
 	into.match.arrived = arrived
 	for seat := range w.Seats() {

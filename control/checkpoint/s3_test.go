@@ -33,7 +33,8 @@ func freePorts(t testing.TB, count int) (ports []string) {
 	return ports
 }
 
-// seaweed starts an S3 server on loopback, with a bucket named "games".
+// seaweed starts an S3 server on loopback, with a bucket named "games". Its
+// writes wait until it is 15 s old, when it starts to add volumes.
 func seaweed(t *testing.T) (address string, stop func()) {
 	dir := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "s3.json"), []byte(identities), 0o600))
@@ -44,7 +45,7 @@ func seaweed(t *testing.T) (address string, stop func()) {
 		args = append(args, fmt.Sprintf("-%s.port=%s", part, ports[2*i]), fmt.Sprintf("-%s.port.grpc=%s", part, ports[2*i+1]))
 	}
 	server := exec.CommandContext(t.Context(), tooltest.Need(t, "weed"), args...)
-	server.Dir, server.Env = dir, []string{"HOME=" + dir, "TMPDIR=" + dir, "WEED_MASTER_VOLUME_GROWTH_COPY_1=1"} // it would wait 15 s to make more volumes
+	server.Dir, server.Env = dir, []string{"HOME=" + dir, "TMPDIR=" + dir}
 	require.NoError(t, server.Start())
 	stop = func() { _, _ = server.Process.Kill(), server.Wait() }
 	t.Cleanup(stop)
