@@ -22,6 +22,7 @@ type outage struct {
 	registry registry.Registry
 	route    control.Route
 	roll     control.Roll
+	spent    map[string]time.Duration
 }
 
 var match1 = control.Session{ID: "match", Experience: "arena", Region: "eu", Version: "1"}
@@ -44,7 +45,7 @@ func (o *outage) restartOn(r registry.Registry) {
 
 // beat is a heartbeat that renews no claim.
 func (o *outage) beat(seated ...string) (gone []string) {
-	gone, err := o.roll.Call(o.ctx, o.registry, time.Now(), match1.ID, seated, nil)
+	gone, err := o.roll.Call(o.ctx, o.registry, time.Now(), match1.ID, seated, o.spent)
 	require.NoError(o.t, err)
 	_, err = control.Announce(o.ctx, o.registry, time.Now(), o.route)
 	require.NoError(o.t, err)
@@ -131,6 +132,17 @@ func TestATokenVouchesOnlyForASeatThatTheRestoreForgot(t *testing.T) {
 		time.Sleep(control.ResumeTime)
 		o.beat("old", "late")
 		assert.ErrorIs(o.t, o.rejoin("slow", saved), control.ErrNotFound)
+	})
+}
+
+func TestAPlayerWhoLeavesAndReturnsBetweenHeartbeatsHasNotDeparted(t *testing.T) {
+	inOutage(t, func(o *outage) {
+		o.spent = map[string]time.Duration{"a": 1}
+		o.beat("a")
+		require.NoError(o.t, o.Leave(o.ctx, "a", match1.ID, func(*control.Route) error { return nil }))
+		o.spent["a"]++
+		o.beat("a")
+		assert.Empty(o.t, o.restore(time.Now(), "a"))
 	})
 }
 

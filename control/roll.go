@@ -2,6 +2,7 @@ package control
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"github.com/tickwire/tickwire/control/registry"
@@ -17,6 +18,7 @@ func departedKey(session, player string) string { return "departed:{" + session 
 // brings nobody back who left, was kicked or lapsed. The zero value is ready.
 type Roll struct {
 	seated map[string]bool // nil before the first call; false for a player whose departure is recorded
+	spent  map[string]time.Duration
 }
 
 // Call takes a census: who is seated, and who has lately used a token. The first
@@ -31,7 +33,7 @@ func (l *Roll) Call(ctx context.Context, r registry.Registry, now time.Time, ses
 			} else if left {
 				gone = append(gone, player)
 			}
-		} else if !l.seated[player] {
+		} else if !l.seated[player] || spent[player] > l.spent[player] { // some leave and return between two calls
 			news[departedKey(session, player)] = ""
 		}
 	}
@@ -53,7 +55,7 @@ func (l *Roll) Call(ctx context.Context, r registry.Registry, now time.Time, ses
 			return nil, err
 		}
 	}
-	l.seated = present
+	l.seated, l.spent = present, maps.Clone(spent)
 	return gone, nil
 }
 

@@ -364,7 +364,7 @@ components:
         receipt: { type: string }
         item: { type: string }
         quantity: { type: integer }
-        state: { type: string, description: "How far it has come: see progress.md." }
+        state: { type: string, enum: [pending, granted, refused, failed], description: "A failed one is offered again at its player's next join." }
         reason: { type: string, description: "Why the game refused it, or failed." }
 
     Refusal:
