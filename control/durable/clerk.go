@@ -171,7 +171,7 @@ func (c *Clerk) act(wanted []string, purchases []Purchase) {
 		if c.holds(player) {
 			deliver(c, progress.Evict, player)
 		} else if c.joins[player] == nil {
-			c.joins[player] = &join{} // a lease that the world never heard of: it is loaded to be released
+			c.joins[player] = &join{since: c.now} // a lease that the world never heard of: it is loaded to be released
 		}
 	}
 	for _, p := range purchases {

@@ -48,9 +48,7 @@ func (c *Clerk) Prepare(player string) (ready bool, err error) {
 		c.finish(player, j)
 		return j.loaded, j.err
 	}
-	if j.asked = c.now; j.since == 0 {
-		j.since = c.now
-	}
+	j.asked = c.now
 	return false, nil
 }
 
@@ -90,13 +88,15 @@ func (c *Clerk) lease(players, overdue []string) {
 		refusals := map[string]error{}
 		for _, player := range overdue {
 			refusals[player] = errHeld
-			if ended, _ := c.db.endDeserted(ctx, c.tenure.Game, player); ended { // an error shows below as well
+			if ended, _ := c.db.endDeserted(ctx, c.tenure, player); ended { // an error shows below as well
 				c.log.Warn("a session that did not answer for a minute is ended, to free a player's progress", "player", player)
 			}
 		}
 		rows, err := c.db.lease(ctx, c.tenure, players)
 		for player, data := range rows {
-			refusals[player] = c.rules.Shape.Check([]byte(data))
+			if refusals[player] = c.rules.Shape.Check([]byte(data)); refusals[player] != nil && err == nil {
+				err = c.db.release(ctx, c.tenure, player)
+			}
 		}
 		return func() {
 			for _, player := range players {

@@ -70,12 +70,23 @@ func (db *DB) lease(ctx context.Context, t Tenure, players []string) (rows map[s
 	})
 }
 
+// release gives up a lease on progress that never entered the world.
+func (db *DB) release(ctx context.Context, t Tenure, player string) error {
+	return db.transact(ctx, func(tx querier) error {
+		_, err := t.fence(ctx, tx)
+		if err == nil {
+			_, err = exec(ctx, tx, `UPDATE progress SET session = '', wanted_ms = 0 WHERE game = $1 AND player = $2 AND session = $3`, t.Game, player, t.Session)
+		}
+		return err
+	})
+}
+
 // endDeserted ends the session that holds a player's progress, if it has long ignored the request for it.
-func (db *DB) endDeserted(ctx context.Context, game, player string) (bool, error) {
+func (db *DB) endDeserted(ctx context.Context, t Tenure, player string) (bool, error) {
 	now := db.now()
-	return exec(ctx, db.sql, `UPDATE sessions SET ended_ms = $3 WHERE ended_ms = 0 AND id IN
+	return exec(ctx, db.sql, `UPDATE sessions SET ended_ms = $3 WHERE ended_ms = 0 AND id <> $5 AND id IN
 		(SELECT session FROM progress WHERE game = $1 AND player = $2 AND wanted_ms BETWEEN 1 AND $4)`,
-		game, player, now.UnixMilli(), now.Add(-desertedAfter).UnixMilli())
+		t.Game, player, now.UnixMilli(), now.Add(-desertedAfter).UnixMilli(), t.Session)
 }
 
 // wanted returns the players whose progress another session waits for.

@@ -46,6 +46,7 @@ var Game = ecs.Define("arena",
 	ecs.Server(explode, die, respawn),
 	match,
 	hill,
+	career,
 )
 
 // Input is what a player asks for in one tick.

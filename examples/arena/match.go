@@ -54,7 +54,7 @@ type Round struct {
 	Winner string `net:"len=24"`
 }
 
-// Wallet is a replica that only its own player gets, named by [WalletName].
+// Wallet shows the coins of a [Career]. It is a replica that only its own player gets, named by [WalletName].
 type Wallet struct {
 	Seat  ecs.SeatID
 	Coins uint32
@@ -111,7 +111,7 @@ func enrol(w *ecs.World, seat *ecs.Seat) {
 	}
 	name := strings.TrimPrefix(seat.Player(), "guest:")
 	*rowOf(w, seat.ID()) = Row{Name: strings.ToValidUTF8(name[:min(len(name), maxName)], "")}
-	systems.NewReplica(w, WalletName(seat.ID()), Wallet{Seat: seat.ID()})
+	systems.NewReplica(w, WalletName(seat.ID()), Wallet{Seat: seat.ID(), Coins: careerOf(w, seat.ID()).Coins})
 }
 
 func strike(w *ecs.World, seat *ecs.Seat) {
@@ -121,15 +121,17 @@ func strike(w *ecs.World, seat *ecs.Seat) {
 
 // award gives points and coins to a seat, if it is still taken.
 func award(w *ecs.World, seat ecs.SeatID, points uint16, coins uint32) {
-	if wallet := walletOf(w, seat).Write(w); wallet != nil {
-		wallet.Coins += coins
+	if w.Seat(seat) != nil {
+		pay(w, seat, coins)
 		rowOf(w, seat).Points += points
 	}
 }
 
 func score(w *ecs.World, kill Kill) {
 	ecs.Emit(w, kill)
+	careerOf(w, kill.Victim).Deaths++
 	if rowOf(w, kill.Victim).Deaths++; kill.By != kill.Victim {
+		careerOf(w, kill.By).Kills++
 		award(w, kill.By, 1, killCoins)
 	}
 }
@@ -143,11 +145,13 @@ func countDown(w *ecs.World) {
 		return
 	}
 	var best Row
+	var winner ecs.SeatID
 	for i, row := range scoreboard(w).Rows {
 		if row.Points > best.Points {
-			best = row
+			best, winner = row, ecs.SeatID(i+1)
 		}
 		scoreboard(w).Rows[i] = Row{Name: row.Name}
 	}
+	report(w, round.Number, winner, best.Points)
 	*round = Round{round.Number + 1, roundSeconds, best.Name}
 }

@@ -50,7 +50,7 @@ type Books struct {
 func (l *Ledger) load(row Row) {
 	a := l.open(row.Player)
 	l.reset(a, []byte(row.Data))
-	a.Leased, a.Left, a.Changed = true, l.seatOf(row.Player) == nil, true
+	a.Leased, a.Releasing, a.Left, a.Changed = true, false, l.seatOf(row.Player) == nil, true
 }
 
 func (l *Ledger) evict(player string) {
