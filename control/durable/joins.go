@@ -102,6 +102,9 @@ func (c *Clerk) lease(players, overdue []string) {
 			for _, player := range players {
 				j := c.joins[player]
 				if j.err, j.nextTry = refusals[player], c.now+pollEvery; err != nil {
+					if errors.Is(err, ErrUnknown) && j.err == nil {
+						continue // the session's own row is on its way
+					}
 					j.err = fmt.Errorf("database: %w", err)
 				}
 				j.data, j.loaded = rows[player]

@@ -34,7 +34,9 @@ func (t Tenure) fence(ctx context.Context, tx querier) (stamp uint64, err error)
 	switch {
 	case err != nil:
 		return 0, err
-	case len(found) > 0 && found[0].Ended:
+	case len(found) == 0:
+		return 0, ErrUnknown
+	case found[0].Ended:
 		return 0, ErrEnded
 	}
 	return 0, ErrFenced

@@ -29,10 +29,20 @@ type Ledger struct {
 
 // Account is one player's progress. It stays until the player has left and that is committed.
 type Account struct {
-	Player string `json:"player"`
 	// Data is the progress as it was last encoded.
-	Data     json.RawMessage `json:"data"`
-	Receipts []Receipt       `json:"receipts,omitempty"`
+	Data json.RawMessage `json:"data"`
+	Standing
+
+	value   any // a pointer to the game's type
+	foreign []byte
+	touched bool   // value may differ from Data
+	record  []byte // the JSON of Standing, or empty if that is out of date
+}
+
+// Standing is where an account stands with the database.
+type Standing struct {
+	Player   string    `json:"player"`
+	Receipts []Receipt `json:"receipts,omitempty"`
 	// Leased says that it came from the database, which lets only this session write it.
 	Leased bool `json:"leased,omitempty"`
 	Left   bool `json:"left,omitempty"`
@@ -41,11 +51,6 @@ type Account struct {
 	InCut   bool `json:"inCut,omitempty"`
 	// Releasing says that this commit gives up the lease.
 	Releasing bool `json:"releasing,omitempty"`
-
-	value   any // a pointer to the game's type
-	foreign []byte
-	touched bool   // value may differ from Data
-	record  []byte // the JSON of the fields above, or empty if that is out of date
 }
 
 // Of returns a world's ledger. It panics if the game declares no durable state.
@@ -72,8 +77,9 @@ func (l *Ledger) Write(seat *ecs.Seat, t reflect.Type) any {
 		panic(fmt.Sprintf("systems: player %q has left, and its progress with it", seat.Player()))
 	}
 	a := l.open(seat.Player())
-	a.touched = true
-	a.change()
+	if a.touched = true; !a.Changed {
+		a.change()
+	}
 	return a.value
 }
 
@@ -81,7 +87,7 @@ func (l *Ledger) Write(seat *ecs.Seat, t reflect.Type) any {
 func (l *Ledger) open(player string) *Account {
 	a := l.byPlayer[player]
 	if a == nil {
-		a = &Account{Player: player}
+		a = &Account{Standing: Standing{Player: player}}
 		l.Accounts, l.byPlayer[player] = append(l.Accounts, a), a
 		l.reset(a, nil)
 	}
@@ -120,7 +126,7 @@ func (l *Ledger) reset(a *Account, data []byte) {
 	if a.value, a.foreign, err = l.rules.Shape.decode(data); err != nil {
 		panic(fmt.Errorf("systems: player %q: %w", a.Player, err))
 	}
-	a.Data, a.touched, a.record = bytes.Clone(data), false, a.record[:0]
+	a.Data, a.touched = bytes.Clone(bytes.TrimSpace(data)), false // as a restore would read it
 }
 
 // encode brings Data up to date, or leaves it as it is and says why.

@@ -50,7 +50,8 @@ type Books struct {
 func (l *Ledger) load(row Row) {
 	a := l.open(row.Player)
 	l.reset(a, []byte(row.Data))
-	a.Leased, a.Releasing, a.Left, a.Changed = true, false, l.seatOf(row.Player) == nil, true
+	a.Leased, a.Releasing, a.Left = true, false, l.seatOf(row.Player) == nil
+	a.change()
 }
 
 func (l *Ledger) evict(player string) {

@@ -1,6 +1,7 @@
 package progress
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,28 +24,26 @@ func save(w *ecs.World, buf []byte) []byte {
 	l := Of(w)
 	buf = strconv.AppendUint(append(buf, `{"version":1,"stamp":`...), l.Stamp, 10)
 	buf = append(buf, `,"accounts":[`...)
-	for i, a := range l.Accounts {
-		if len(a.record) == 0 {
-			_ = l.encode(a) // the last good value stands, and the next cut reports it
-		}
-		buf = l.appendRecord(buf, i, &a.record, a)
+	for _, a := range l.Accounts {
+		_ = l.encode(a) // the last good value stands, and the next cut reports it
+		buf = append(append(append(buf, `{"data":`...), a.Data...), ',')
+		buf = append(append(buf, l.cached(&a.record, &a.Standing)[1:]...), ',')
 	}
-	buf = append(buf, `],"outbox":[`...)
-	for i, e := range l.Outbox {
-		buf = l.appendRecord(buf, i, &e.record, e)
+	buf = append(bytes.TrimSuffix(buf, comma), `],"outbox":[`...)
+	for _, e := range l.Outbox {
+		buf = append(append(buf, l.cached(&e.record, e)...), ',')
 	}
-	return append(buf, `]}`...)
+	return append(bytes.TrimSuffix(buf, comma), `]}`...)
 }
 
-func (l *Ledger) appendRecord(buf []byte, index int, record *[]byte, of any) []byte {
+var comma = []byte{','}
+
+func (l *Ledger) cached(record *[]byte, of any) []byte {
 	if len(*record) == 0 {
 		text, _ := l.marshal(of) // strings, flags, and JSON that has been checked
 		*record = append(*record, text...)
 	}
-	if index > 0 {
-		buf = append(buf, ',')
-	}
-	return append(buf, *record...)
+	return *record
 }
 
 func restore(w *ecs.World, saved []byte) (err error) {
@@ -62,6 +61,9 @@ func restore(w *ecs.World, saved []byte) (err error) {
 		return nil
 	}
 	for _, a := range s.Accounts {
+		if len(a.Data) == 0 {
+			return fmt.Errorf("player %q has no data", a.Player)
+		}
 		if a.value, a.foreign, err = l.rules.Shape.decode(a.Data); err != nil {
 			return fmt.Errorf("player %q: %w", a.Player, err)
 		}
