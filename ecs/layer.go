@@ -31,8 +31,13 @@ type Layer struct {
 	For [Audiences]bool
 	// Moves reports whether the client interpolates any of its fields.
 	Moves bool
+	// Status reports whether its deltas take [codec.Writer.Status].
+	Status bool
+	// Guide, if not nil, predicts the layer from the one before, for entities that have both.
+	Guide *codec.Guide
 
 	maxBits int
+	paired  bool // by [Velocity]
 }
 
 // Layers returns all that can travel, in wire order. The caller must not change it.
@@ -62,7 +67,7 @@ func (g *Game) addLayers(c ComponentInfo) error {
 
 func (g *Game) addLayer(id ComponentID, plan *wire.Plan, audiences [Audiences]bool) {
 	moves := slices.ContainsFunc(plan.Fields, func(f wire.Field) bool { return f.Lerp })
-	g.layers = append(g.layers, Layer{id, plan, audiences, moves, codec.MaxBits(plan.Lanes)})
+	g.layers = append(g.layers, Layer{Component: id, Plan: plan, For: audiences, Moves: moves, Status: codec.IsStatus(plan.Lanes), maxBits: codec.MaxBits(plan.Lanes)})
 	g.Agree("layer", plan, audiences)
 }
 

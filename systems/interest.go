@@ -57,6 +57,14 @@ func AlwaysToTeam[Kind any]() ecs.Option {
 	})
 }
 
+// Private keeps the entities that have a Kind from all but their owners, whatever other rules say.
+func Private[Kind any]() ecs.Option {
+	return rule[Kind](func(rules *interest.Rules, kind *ecs.ComponentInfo, _ ecs.Rates) error {
+		rules.Private = append(rules.Private, kind.ID)
+		return nil
+	})
+}
+
 // FollowOwner makes an entity that has a T visible exactly when and as often as
 // another is, such as a weapon and its holder. While owner returns no living
 // entity, the rings apply; with no position either, only its own seat gets it.

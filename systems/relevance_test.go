@@ -38,6 +38,19 @@ func TestOwnedAndPlacelessEntitiesAreInView(t *testing.T) {
 	assert.True(t, sees(other, placeless))
 }
 
+func TestPrivateEntitiesReachOnlyTheirOwners(t *testing.T) {
+	m, owner := start(t, ecs.Component[banner](), systems.Interest[position](), systems.Private[banner]())
+	other := join(m)
+	e := m.World().Spawn(position{}, ecs.Owner{Seat: owner.Seat().ID()})
+	seenBy := func() [2]bool {
+		m.Run(settle)
+		return [2]bool{sees(owner, e), sees(other, e)}
+	}
+	assert.Equal(t, [2]bool{true, true}, seenBy())
+	ecs.Add(m.World(), e, banner{})
+	assert.Equal(t, [2]bool{true, false}, seenBy())
+}
+
 func TestAlwaysToTeamFollowsTheTeams(t *testing.T) {
 	m, red := start(t, ecs.Component[banner](), systems.Interest[position](), systems.AlwaysToTeam[banner]())
 	blue, loner := join(m), join(m)

@@ -28,6 +28,7 @@ var Game = ecs.Define("arena",
 
 	ecs.Component[Pos](ecs.Predicted, ecs.Rewound),
 	ecs.Component[Vel](ecs.Predicted),
+	ecs.Velocity[Pos, Vel](),
 	ecs.Component[Aim](ecs.Predicted),
 	ecs.Component[Stance](ecs.Predicted),
 	ecs.Component[Weapons](ecs.Predicted, ecs.OwnerOnly),
@@ -37,6 +38,7 @@ var Game = ecs.Define("arena",
 
 	systems.Interest[Pos](systems.Ring{Radius: NearRadius, Hz: 20}, systems.Ring{Radius: FarRadius, Hz: 5}),
 	systems.InterestOf[Rocket](systems.Ring{Radius: NearRadius, Hz: 20}), // still 1.5 s of warning
+	systems.Private[Ghost](),
 
 	ecs.Event[Flash](ecs.Low, ecs.Effect),
 

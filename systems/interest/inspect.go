@@ -91,7 +91,7 @@ func (p *Pass) Explain(v *View, e ecs.Entity, visible bool) Verdict {
 	case p.Hidden(v, e):
 		verdict.Reason = Occluded
 	case slices.Contains([]Reason{NothingShown, LeaderUnseen, NoViewpoint, OutOfRange}, verdict.Reason):
-	case rules.filtered&bit != 0:
+	case (rules.filtered|rules.private)&bit != 0:
 		verdict.Reason = Filtered
 	default:
 		verdict.Reason = Unchecked

@@ -44,7 +44,7 @@ type summary struct {
 	placed                   []placed
 	unplaced, always, toTeam uint64
 	filtered, mayFollow      uint64
-	occludable               uint64
+	private, occludable      uint64
 
 	following uint64
 	leaders   *[wire.PageSize]ecs.Entity
@@ -106,13 +106,8 @@ func (p *Pass) summarize(number uint, page *ecs.Page) {
 			s.unplaced &^= slots
 		}
 	}
-	s.always, s.toTeam, s.filtered, s.mayFollow, s.following = 0, 0, 0, 0, 0
-	for _, id := range p.rules.Always {
-		s.always |= page.Has[id]
-	}
-	for _, id := range p.rules.AlwaysToTeam {
-		s.toTeam |= page.Has[id]
-	}
+	s.always, s.toTeam, s.private = having(page, p.rules.Always), having(page, p.rules.AlwaysToTeam), having(page, p.rules.Private)
+	s.filtered, s.mayFollow, s.following = 0, 0, 0
 	for _, filter := range p.rules.Filters {
 		s.filtered |= page.Has[filter.Component]
 	}
@@ -125,6 +120,14 @@ func (p *Pass) summarize(number uint, page *ecs.Page) {
 	p.regrouped.Set(number)
 	p.anywhere.SetTo(number, s.unplaced|s.always|s.toTeam|s.mayFollow != 0)
 	p.fickle.SetTo(number, s.filtered|s.mayFollow|s.occludable != 0)
+}
+
+// having returns the slots that have any of some components.
+func having(page *ecs.Page, components []ecs.ComponentID) (slots uint64) {
+	for _, id := range components {
+		slots |= page.Has[id]
+	}
+	return slots
 }
 
 func (p *Pass) findLeaders(number int) {

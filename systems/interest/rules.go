@@ -32,6 +32,7 @@ type Rules struct {
 	// Spatial says that the game declares a position, before it is resolved.
 	Spatial              bool
 	Always, AlwaysToTeam []ecs.ComponentID
+	Private              []ecs.ComponentID
 	Leaders              []Property[ecs.Entity]
 	Weights              []Property[float32]
 	Filters              []Filter

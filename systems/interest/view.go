@@ -184,7 +184,7 @@ func (p *Pass) place(v *View, number int, group placed, s *seen) {
 
 // filter returns the slots that the viewer owns or the game's filters show it.
 func (p *Pass) filter(v *View, number int, slots, owned uint64) uint64 {
-	if slots&p.pages[number].filtered == 0 {
+	if slots &^= p.pages[number].private; slots&p.pages[number].filtered == 0 {
 		return slots | owned
 	}
 	for _, filter := range p.rules.Filters {
@@ -223,7 +223,7 @@ func (p *Pass) follow(v *View, sight *Sight) {
 
 // chainShown reports whether the game's filters show every entity between a follower and the end of its chain.
 func (p *Pass) chainShown(v *View, follower, root ecs.Entity) bool {
-	if len(p.rules.Filters) == 0 {
+	if len(p.rules.Filters)+len(p.rules.Private) == 0 {
 		return true
 	}
 	for e := p.leader(follower); e != root; e = p.leader(e) {

@@ -32,14 +32,17 @@ type layer struct {
 	index     int
 	component ecs.ComponentID
 	lanes     []codec.Lane
+	status    bool
+	guide     *codec.Guide
 }
 
 // part is one layer of a page, in the present frame and in the baselines.
 type part struct {
 	*layer
-	has  uint64
-	now  []wire.Row
-	base [3][]wire.Row
+	has    uint64
+	guided uint64 // the slots whose velocity is in the part before
+	now    []wire.Row
+	base   [3][]wire.Row
 }
 
 func newEncoder(frames *ecs.Frames) encoder {
@@ -47,7 +50,7 @@ func newEncoder(frames *ecs.Frames) encoder {
 	for i, l := range frames.World().Game().Layers() {
 		for audience, gets := range l.For {
 			if gets {
-				e.layers[audience] = append(e.layers[audience], layer{i, l.Component, l.Plan.Lanes})
+				e.layers[audience] = append(e.layers[audience], layer{i, l.Component, l.Plan.Lanes, l.Status, l.Guide})
 			}
 		}
 	}
@@ -120,7 +123,10 @@ func (e *encoder) findParts(r *records, number int, f form) {
 		if has := page.Has[layer.component]; has != 0 && len(layer.lanes) > 0 {
 			r.parts = r.parts[:len(r.parts)+1]
 			p := &r.parts[len(r.parts)-1]
-			p.layer, p.has, p.now = layer, has, page.Layers[layer.index]
+			p.layer, p.has, p.guided, p.now = layer, has, 0, page.Layers[layer.index]
+			if before := len(r.parts) - 2; layer.guide != nil && before >= 0 && r.parts[before].index == layer.index-1 {
+				p.guided = has & r.parts[before].has
+			}
 			for i, base := range &bases {
 				p.base[i] = base.Layers[layer.index]
 			}
@@ -171,7 +177,13 @@ func (e *encoder) full(w *codec.Writer, r *records, page *ecs.Page, audience ecs
 
 func (e *encoder) delta(w *codec.Writer, r *records, slot int) {
 	for i := range r.parts {
-		if p := &r.parts[i]; p.has>>slot&1 != 0 {
+		switch p := &r.parts[i]; {
+		case p.has>>slot&1 == 0:
+		case p.guided>>slot&1 != 0:
+			w.Guided(p.guide, &r.predictor, p.now, p.base[0], r.parts[i-1].now, r.parts[i-1].base[0], slot)
+		case p.status:
+			w.Status(p.lanes, p.now, p.base[0], slot)
+		default:
 			w.Delta(p.lanes, &r.predictor, p.now, &p.base, slot)
 		}
 	}

@@ -12,13 +12,15 @@ import (
 const (
 	slotBits     = 6
 	lastSlot     = wire.PageSize - 1
+	shortBits    = 3
+	shortList    = 2 + 1<<shortBits
 	checksumBits = 24
 
 	// The worst cases, for finding room in a packet.
 	maxPageBits  = stream.TagBits + 33
-	maxCountBits = 1 + slotBits
+	maxListBits  = 2 + slotBits
 	maxGapBits   = 13
-	maxBatchBits = maxPageBits + 3 + 3*11 + 1 + maxCountBits
+	maxBatchBits = maxPageBits + 3 + 3*11 + 1 + maxListBits + 1
 	maxAuditBits = maxPageBits + 11 + 1 + 2*wire.PageSize + checksumBits
 )
 
@@ -108,12 +110,21 @@ func readPage(r *codec.Reader) (page int, ok bool) {
 	return page, page < wire.MaxPages
 }
 
-// A list of slots is its length, then the gap before each slot. Half of all lists have one.
-func countCode(slots uint64) code {
-	if slots&(slots-1) == 0 {
-		return code{0, 1}
+// A list of slots is a lone one, or a length and then the gap before each.
+func listCode(slots uint64) code {
+	if lone(slots) {
+		return code{uint64(bits.TrailingZeros64(slots)) << 1, 1 + slotBits}
 	}
-	return code{uint64(bits.OnesCount64(slots)-1)<<1 | 1, 1 + slotBits}
+	return code{1, 1}.then(lengthCode(bits.OnesCount64(slots)))
+}
+
+func lone(slots uint64) bool { return slots&(slots-1) == 0 }
+
+func lengthCode(count int) code {
+	if count < shortList {
+		return code{uint64(count-2) << 1, 1 + shortBits}
+	}
+	return code{uint64(count-1)<<1 | 1, 1 + slotBits}
 }
 
 var gapCodes = func() (codes [wire.PageSize]code) {
@@ -123,18 +134,28 @@ var gapCodes = func() (codes [wire.PageSize]code) {
 	return codes
 }()
 
-func readCount(r *codec.Reader) int {
-	if !r.Bool() {
-		return 1
-	}
-	return int(r.Bits(slotBits)) + 1
+// list reads a list of slots, between which other things may come.
+type list struct {
+	left, slot int
+	lone       bool
 }
 
-// readSlot returns the slot after the previous one, which is -1 at first.
-func readSlot(r *codec.Reader, previous int) (slot int, ok bool) {
-	gap := min(r.Gamma(), wire.PageSize)
-	slot = previous + 1 + int(gap)
-	return slot, slot < wire.PageSize
+func readList(r *codec.Reader) list {
+	switch {
+	case !r.Bool():
+		return list{1, int(r.Bits(slotBits)), true}
+	case !r.Bool():
+		return list{left: int(r.Bits(shortBits)) + 2, slot: -1}
+	}
+	return list{left: int(r.Bits(slotBits)) + 1, slot: -1}
+}
+
+// next moves to the next slot, of which one must be left, and reports whether it is in the page.
+func (l *list) next(r *codec.Reader) bool {
+	if l.left--; !l.lone {
+		l.slot += 1 + int(min(r.Gamma(), wire.PageSize))
+	}
+	return l.slot < wire.PageSize
 }
 
 func writeSlots(w *codec.Writer, slots uint64) {

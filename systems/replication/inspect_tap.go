@@ -29,8 +29,9 @@ type Tap struct {
 }
 
 type sampledPart struct {
-	layer int
-	form  form
+	layer  int
+	form   form
+	guided bool
 }
 
 // NewTap returns a tap that expects about so many records.
@@ -61,7 +62,7 @@ func (t *Tap) copy(f form, r *records, slot int) {
 		if p.has>>slot&1 == 0 {
 			continue
 		}
-		t.parts, t.lanes = append(t.parts, sampledPart{p.index, f}), appendSlot(t.lanes, p.now, slot)
+		t.parts, t.lanes = append(t.parts, sampledPart{p.index, f, p.guided>>slot&1 != 0}), appendSlot(t.lanes, p.now, slot)
 		for _, base := range p.base {
 			t.lanes = appendSlot(t.lanes, base, slot)
 		}
@@ -106,14 +107,14 @@ func (t *Tap) Fields() (fields []FieldBits) {
 // laneSizes sums the sample's bits by layer and lane.
 func (t *Tap) laneSizes() [][]int {
 	sizes, values := make([][]int, len(t.layers)), t.lanes
-	var rows []wire.Row
+	var rows, before []wire.Row
 	for _, p := range t.parts {
 		lanes := t.layers[p.layer].Plan.Lanes
 		n := len(lanes)
 		if sizes[p.layer] == nil {
 			sizes[p.layer] = make([]int, n)
 		}
-		rows = slices.Grow(rows[:0], 4*n)[:4*n]
+		rows, before = slices.Grow(before[:0], 4*n)[:4*n], rows
 		for i := range rows {
 			rows[i][0] = values[i]
 		}
@@ -124,7 +125,14 @@ func (t *Tap) laneSizes() [][]int {
 			continue
 		}
 		predictor := codec.NewPredictor(p.form.ages())
-		codec.DeltaSizes(sizes[p.layer], lanes, &predictor, rows, &[3][]wire.Row{rows[n:], rows[2*n:], rows[3*n:]}, 0)
+		switch layer := &t.layers[p.layer]; {
+		case p.guided:
+			codec.GuidedSizes(sizes[p.layer], layer.Guide, &predictor, rows, rows[n:], before, before[n:], 0)
+		case layer.Status:
+			codec.StatusSizes(sizes[p.layer], lanes, rows, rows[n:], 0)
+		default:
+			codec.DeltaSizes(sizes[p.layer], lanes, &predictor, rows, &[3][]wire.Row{rows[n:], rows[2*n:], rows[3*n:]}, 0)
+		}
 	}
 	return sizes
 }

@@ -98,25 +98,37 @@ func (m *Mirror) Alive(page int) iter.Seq[*Track] {
 
 // ReadRecords reads a section that follows its tag.
 func (m *Mirror) ReadRecords(r *codec.Reader, frame uint64) error {
-	page, pageOK := readPage(r)
+	page, ok := readPage(r)
+	if !ok {
+		return stream.ErrMalformed
+	}
+	for more := true; more; more = r.Bool() {
+		if err := m.readBatch(r, frame, page); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *Mirror) readBatch(r *codec.Reader, frame uint64, page int) error {
 	f, ok := readForm(r)
 	ages := f.ages()
-	if !ok || !pageOK || uint64(slices.Max(ages[:])) > frame {
+	if !ok || uint64(slices.Max(ages[:])) > frame {
 		return stream.ErrMalformed
 	}
 	var predictor codec.Predictor
 	if !f.full() {
 		predictor = codec.NewPredictor(ages)
 	}
-	for count, slot := readCount(r), -1; count > 0; count-- {
-		if slot, ok = readSlot(r, slot); !ok {
+	for slots := readList(r); slots.left > 0; {
+		if !slots.next(r) {
 			return stream.ErrMalformed
 		}
 		var err error
 		if f.full() {
-			err = m.readFull(r, frame, page, slot, f.audience())
+			err = m.readFull(r, frame, page, slots.slot, f.audience())
 		} else {
-			err = m.readDelta(r, frame, m.find(page, slot), ages, &predictor)
+			err = m.readDelta(r, frame, m.find(page, slots.slot), ages, &predictor)
 		}
 		if err != nil {
 			return err
@@ -168,10 +180,21 @@ func (m *Mirror) readDelta(r *codec.Reader, frame uint64, t *Track, ages codec.A
 		bases[i] = t.sample(at)
 	}
 	sample := m.sample[:t.Shape.Lanes]
-	for _, part := range t.Shape.Parts {
-		if len(part.Plan.Lanes) > 0 {
-			r.Delta(part.Plan.Lanes, predictor, part.Of(sample), &[3][]int32{part.Of(bases[0]), part.Of(bases[1]), part.Of(bases[2])})
+	var before []int32
+	var base [3][]int32
+	for i := range t.Shape.Parts {
+		part := &t.Shape.Parts[i]
+		now := part.Of(sample)
+		switch {
+		case part.guided:
+			r.Guided(part.Guide, predictor, now, part.Of(bases[0]), before, base[0])
+		case part.Status:
+			r.Status(part.Plan.Lanes, now, part.Of(bases[0]))
+		case len(now) > 0:
+			base[0], base[1], base[2] = bases[0][part.First:], bases[1][part.First:], bases[2][part.First:]
+			r.Delta(part.Plan.Lanes, predictor, now, &base)
 		}
+		before = now
 	}
 	if r.Err() != nil {
 		return stream.ErrMalformed
@@ -205,14 +228,13 @@ func (m *Mirror) lacking(frame uint64) error {
 // frame outranks a removal, since it is of the index's next holder.
 func (m *Mirror) ReadRemovals(r *codec.Reader, frame uint64) error {
 	page, pageOK := readPage(r)
-	for count, slot := readCount(r), -1; count > 0; count-- {
-		var ok bool
-		if slot, ok = readSlot(r, slot); !ok || !pageOK || r.Err() != nil {
+	for slots := readList(r); slots.left > 0; {
+		if !slots.next(r) || !pageOK || r.Err() != nil {
 			return stream.ErrMalformed
 		}
-		t := m.ensure(page, slot)
+		t := m.ensure(page, slots.slot)
 		t.removed = max(t.removed, frame)
-		m.ended = append(m.ended, ending{page, slot, m.newest})
+		m.ended = append(m.ended, ending{page, slots.slot, m.newest})
 		m.list(t)
 	}
 	return nil
@@ -232,7 +254,7 @@ func (m *Mirror) readShape(r *codec.Reader, audience ecs.Audience) *Shape {
 	shape := &Shape{Audience: audience}
 	for i := range m.layers {
 		if layer := &m.layers[i]; key[1+i] != 0 {
-			shape.Parts = append(shape.Parts, Part{layer, shape.Lanes})
+			shape.Parts = append(shape.Parts, Part{layer, shape.Lanes, layer.Guide != nil && key[i] != 0})
 			shape.Components = append(shape.Components, layer.Component)
 			shape.Ahead = shape.Ahead || audience == ecs.ToOwner && m.components[layer.Component].Ahead()
 			shape.Lanes += len(layer.Plan.Lanes)

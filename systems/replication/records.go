@@ -27,8 +27,13 @@ type span struct{ start, end uint32 }
 
 func (r *records) size(slot int) int { return int(r.spans[slot].end - r.spans[slot].start) }
 
-// splice copies encoded records, each after its gap.
+// splice copies encoded records, as the rest of a list.
 func (r *records) splice(w *codec.Writer, arena []byte, slots uint64) {
+	if lone(slots) {
+		slot := bits.TrailingZeros64(slots)
+		w.Splice(arena, int(r.spans[slot].start), r.size(slot))
+		return
+	}
 	strays := slots ^ r.run
 	for next := 0; slots != 0; {
 		first := bits.TrailingZeros64(slots)

@@ -29,6 +29,7 @@ type Sender struct {
 	out             *stream.Outbox
 	usable          uint32
 	offers          []offer
+	section         section
 	pages           bitset.BitSet
 	wanted, records int
 	bitsBefore      uint64
@@ -71,7 +72,7 @@ func (s *Sender) Prepare() {
 func (s *Sender) Begin(now time.Duration, v *Viewer, out *stream.Outbox) (complete bool) {
 	v.settle(now, s.frame.Number)
 	s.viewer, s.out, s.usable, s.records, s.bitsBefore = v, out, v.usableAges(s.frame.Number), 0, s.Stats.Bits
-	s.wanted = s.gather()
+	s.wanted, s.section = s.gather(), section{}
 
 	first, complete := out.Seq(), true
 	controlledPage, controlledSlot := v.view.Seat.Controls().Page()
@@ -208,9 +209,11 @@ func (s *Sender) sendCohort(page int, f form, slots uint64) (sent uint64) {
 			break
 		}
 		batch, start := records.fitting(left, room-maxBatchBits), s.out.Len()
-		pageCode(stream.Records, page).write(&s.out.Writer)
-		records.heading.then(countCode(batch)).write(&s.out.Writer)
+		s.openBatch(page)
+		records.heading.then(listCode(batch)).write(&s.out.Writer)
 		records.splice(&s.out.Writer, s.encoder.source(), batch)
+		s.out.Bool(false)
+		s.section = section{s.out.Seq(), page, s.out.Len()}
 		s.viewer.deliver(s.out.Seq(), page, batch)
 		s.Stats.Bits += uint64(s.out.Len() - start)
 		sent |= batch
@@ -227,15 +230,31 @@ func (s *Sender) sendCohort(page int, f form, slots uint64) (sent uint64) {
 	return sent
 }
 
+// section is where the last batch of records ended, with a 0 bit for no more.
+type section struct {
+	seq       uint64
+	page, end int
+}
+
+// openBatch continues the last section if it is of this page and nothing has followed it, or starts one.
+func (s *Sender) openBatch(page int) {
+	if s.section != (section{s.out.Seq(), page, s.out.Len()}) {
+		pageCode(stream.Records, page).write(&s.out.Writer)
+		return
+	}
+	s.out.Truncate(s.out.Len() - 1)
+	s.out.Bool(true)
+}
+
 func (s *Sender) sendRemovals(page int) {
 	l := s.viewer.ledgers.Find(page)
 	count := bits.OnesCount64(l.leaving)
-	if count == 0 || s.out.Room(maxPageBits+maxCountBits+count*maxGapBits) == 0 {
+	if count == 0 || s.out.Room(maxPageBits+maxListBits+count*maxGapBits) == 0 {
 		return
 	}
 	start := s.out.Len()
-	pageCode(stream.Removals, page).then(countCode(l.leaving)).write(&s.out.Writer)
-	for left, next := l.leaving, 0; left != 0; left &= left - 1 {
+	pageCode(stream.Removals, page).then(listCode(l.leaving)).write(&s.out.Writer)
+	for left, next := l.leaving, 0; left != 0 && count > 1; left &= left - 1 {
 		slot := bits.TrailingZeros64(left)
 		gapCodes[slot-next].write(&s.out.Writer)
 		next = slot + 1

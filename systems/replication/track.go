@@ -33,6 +33,8 @@ type Part struct {
 	*ecs.Layer
 	// First is the layer's first lane in a sample.
 	First int
+
+	guided bool // by the part before
 }
 
 // Of returns the part's lanes in a sample.

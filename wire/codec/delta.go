@@ -54,13 +54,18 @@ func (w *Writer) run(lanes []Lane, p *Predictor, now []Row, base *[3][]Row, slot
 		rule := p.rule(lane, step, bend)
 		code := rule.code(mood, class)
 
-		miss := lane.wrap(now[i][slot] - b0 - p.move(rule.style, step, bend))
-		class = uint(classOf(miss))
-		word := code.words[class]
-		digits := uint64(miss+miss>>31) & mask(class) // ones' complement
-		w.Bits(digits<<(word.length&63)|uint64(word.bits), uint(word.length)+class)
-		mood += int(word.nudge)
+		class = w.miss(code, lane.wrap(now[i][slot]-b0-p.move(rule.style, step, bend)))
+		mood += int(code.words[class].nudge)
 	}
+}
+
+// miss writes a miss as a word for its class, and then its digits.
+func (w *Writer) miss(c *code, miss int32) (class uint) {
+	class = uint(classOf(miss))
+	word := c.words[class]
+	digits := uint64(miss+miss>>31) & mask(class) // ones' complement
+	w.Bits(digits<<(word.length&63)|uint64(word.bits), uint(word.length)+class)
+	return class
 }
 
 // Delta reads what [Writer.Delta] wrote with the same lanes, ages and baselines.
@@ -103,17 +108,22 @@ func (r *Reader) run(lanes []Lane, p *Predictor, now []int32, base *[3][]int32) 
 		rule := p.rule(lane, step, bend)
 		code := rule.code(mood, class)
 
-		input := r.peek()
-		if class = uint(code.classes[input&escape]); class >= classes {
-			class = uint(input>>shortBits&31) + 1
-		}
-		word, ones := code.words[class], int64(mask(class))
-		miss := int64(input>>(word.length&63)) & ones
-		miss -= ones & ((2*miss - ones) >> 63) // a clear top digit means negative
-		now[i] = (b0 + p.move(rule.style, step, bend) + int32(miss)) & int32(mask(uint(lane.Bits)))
-		r.pos += uint(word.length) + class
-		mood += int(word.nudge)
+		var miss int32
+		miss, class = r.miss(code)
+		now[i] = lane.add(b0, p.move(rule.style, step, bend)+miss)
+		mood += int(code.words[class].nudge)
 	}
+}
+
+func (r *Reader) miss(c *code) (miss int32, class uint) {
+	input := r.peek()
+	if class = uint(c.classes[input&escape]); class >= classes {
+		class = uint(input>>shortBits&31) + 1
+	}
+	length, ones := uint(c.words[class].length), int64(mask(class))
+	r.pos += length + class
+	digits := int64(input>>(length&63)) & ones
+	return int32(digits - ones&((2*digits-ones)>>63)), class // a clear top digit means negative
 }
 
 // MaxBits returns the most bits that Full or Delta writes for lanes.

@@ -16,13 +16,32 @@ func DeltaSizes(sizes []int, lanes []Lane, p *Predictor, now []Row, base *[3][]R
 	if resting {
 		return
 	}
-	// A lane's code depends only on the lanes before it, so its size is what it adds to theirs.
+	addSizes(sizes[:len(lanes)], func(w *Writer, n int) { w.run(lanes[:n], p, now, base, slot) })
+}
+
+// GuidedSizes is [DeltaSizes] for [Writer.Guided].
+func GuidedSizes(sizes []int, g *Guide, p *Predictor, now, b0, v, v0 []Row, slot int) {
+	if !g.still(v, v0, slot) || differ(len(g.axes), now, b0, slot) {
+		addSizes(sizes[:len(g.axes)], func(w *Writer, n int) { w.axes(g, n, p, now, b0, v, v0, slot) })
+	}
+}
+
+// StatusSizes is [DeltaSizes] for [Writer.Status].
+func StatusSizes(sizes []int, lanes []Lane, now, b0 []Row, slot int) {
+	if differ(len(lanes), now, b0, slot) {
+		addSizes(sizes[:len(lanes)], func(w *Writer, n int) { w.status(lanes[:n], now, b0, slot) })
+	}
+}
+
+// addSizes is given a function that writes the first n lanes. A lane's code
+// depends only on the lanes before it, so its size is what it adds to theirs.
+func addSizes(sizes []int, write func(w *Writer, n int)) {
 	var w Writer
-	var scratch [runLanes*missBits/8 + 1 + Slack]byte
-	for i := range lanes {
+	scratch := make([]byte, len(sizes)*missBits/8+1+Slack)
+	for i := range sizes {
 		before := w.Len()
-		w.Reset(scratch[:])
-		w.run(lanes[:i+1], p, now, base, slot)
+		w.Reset(scratch)
+		write(&w, i+1)
 		sizes[i] += w.Len() - before
 	}
 }

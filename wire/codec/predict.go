@@ -16,6 +16,7 @@ type Predictor struct {
 	stretch int64 // the newer gap between baselines over the older one
 	mood    int   // what a run's first lane adds to its level
 	book    int   // which of the rulebooks applies
+	age     int64 // of the newest baseline
 }
 
 // A style is a way to extrapolate.
@@ -63,6 +64,7 @@ func NewPredictor(ages Ages) (p Predictor) {
 	p.stepGain[dodge], p.bendGain[dodge] = line*5>>3, curve>>2
 	p.stepGain[flick], p.bendGain[flick] = line>>1, curve>>3
 	p.stretch = int64(gap) * inverse[older]
+	p.age = int64(ages[0])
 	p.mood = levelOf(ages[0]) - levelOf(gap) - octave
 	return p
 }
@@ -96,6 +98,9 @@ func round(x int64) int32 { return int32((x + 1<<(point-1)) >> point) }
 
 // wrap reduces a difference modulo 1<<Bits to the value nearest zero.
 func (l Lane) wrap(d int32) int32 { return d << (-l.Bits & 31) >> (-l.Bits & 31) }
+
+// add returns a value plus a difference, modulo 1<<Bits.
+func (l Lane) add(v, d int32) int32 { return (v + d) & int32(mask(uint(l.Bits))) }
 
 // classOf returns the number of bits in the magnitude of v.
 func classOf(v int32) int { return bits.Len32(uint32(v ^ v>>31 - v>>31)) }
