@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -58,14 +59,17 @@ type Agent struct {
 	mu       sync.Mutex
 	process  Process
 	sessions map[string]*hosted
-	busy     bool // OnBusy has been told
+	busy     atomic.Bool // OnBusy has been told
 	failing  bool
 	beating  sync.Mutex
 }
 
 type hosted struct {
 	spec    control.Spec
-	opened  time.Time // zero while it opens
+	tenure  Tenure
+	roll    control.Roll
+	opened  time.Time // zero while it opens, or is only reserved
+	spare   bool      // the slot is reserved for a session that does not run here
 	claimed time.Time
 	closing bool // the registry has let it go, and the host has yet to
 }
@@ -83,32 +87,45 @@ func (a *Agent) Retired() <-chan struct{} { return a.retired }
 
 // Start implements [Processes].
 func (a *Agent) Start(ctx context.Context, _ string, spec control.Spec) error {
-	h := &hosted{spec: spec}
-	a.mu.Lock()
-	refused := a.process.Retiring || len(a.sessions) >= a.process.Slots || a.sessions[spec.ID] != nil || a.process.Versions[spec.Game] != spec.Version
-	first := a.config.OnBusy != nil && !a.busy
-	if !refused {
-		a.sessions[spec.ID] = h
-	}
-	a.mu.Unlock()
-	if refused {
-		return control.ErrNoCapacity
+	h := &hosted{spec: spec, tenure: Tenure{Epoch: 1}}
+	if err := a.admit(h); err != nil {
+		return err
 	}
 	err := a.config.Host.Open(ctx, spec)
-	if err == nil && first {
-		err = a.config.OnBusy(ctx)
+	if err == nil {
+		err = a.occupy(ctx)
 	}
 	if err == nil {
 		_, err = a.publish(ctx, h, session.Census{Joinable: true})
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.busy = a.busy || first && err == nil
 	// A session that failed halfway is left to the heartbeat, which ends it if the host has it.
 	h.opened, h.closing = a.config.Now(), err != nil
 	if errors.Is(err, control.ErrInvalid) {
 		delete(a.sessions, spec.ID)
 	}
+	return err
+}
+
+// admit gives a session a slot.
+func (a *Agent) admit(h *hosted) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if p := &a.process; p.Retiring || len(a.sessions) >= p.Slots || a.sessions[h.spec.ID] != nil || p.Versions[h.spec.Game] != h.spec.Version {
+		return control.ErrNoCapacity
+	}
+	a.sessions[h.spec.ID] = h
+	return nil
+}
+
+// occupy tells OnBusy, unless it knows.
+func (a *Agent) occupy(ctx context.Context) error {
+	if a.config.OnBusy == nil || a.busy.Load() {
+		return nil
+	}
+	err := a.config.OnBusy(ctx)
+	a.busy.CompareAndSwap(false, err == nil)
 	return err
 }
 
@@ -127,13 +144,14 @@ func (a *Agent) Retire(context.Context, string) error {
 	return nil
 }
 
-// Run sends a heartbeat every second until ctx ends, and then takes the process out of the registry.
+// Run sends a heartbeat every second until ctx ends, and then takes the
+// process out of the registry. Sessions that it still has are left to be restored.
 func (a *Agent) Run(ctx context.Context) {
 	every(ctx, control.HeartbeatPeriod, a.Beat)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), control.HeartbeatPeriod)
 	defer cancel()
 	for _, h := range a.open() {
-		_ = withdraw(ctx, a.config.Registry, h.spec.Session) // otherwise it lapses
+		_ = control.Suspend(ctx, a.config.Registry, a.config.Now(), h.spec.Session, h.tenure.Epoch) // otherwise it lapses
 	}
 	_ = a.config.Registry.Drop(ctx, processesList(a.process.Region), a.process.ID)
 }
@@ -175,81 +193,4 @@ func (a *Agent) Beat(ctx context.Context) {
 		a.config.Logger.Warn("cannot reach the registry; matches go on", "error", err)
 	}
 	a.failing = err != nil
-}
-
-func (a *Agent) report(ctx context.Context, h *hosted, census session.Census, live bool) (err error) {
-	if live && !h.closing {
-		if h.closing, err = a.publish(ctx, h, census); !h.closing {
-			return err
-		}
-	}
-	if live {
-		if err := a.config.Host.End(ctx, h.spec.ID); err != nil {
-			return err
-		}
-	}
-	a.mu.Lock()
-	delete(a.sessions, h.spec.ID)
-	a.mu.Unlock()
-	return withdraw(ctx, a.config.Registry, h.spec.Session)
-}
-
-// publish writes a session to the registry, and reports whether it was empty and has been removed instead.
-func (a *Agent) publish(ctx context.Context, h *hosted, census session.Census) (removed bool, err error) {
-	r, now := a.config.Registry, a.config.Now()
-	report := registry.Report{
-		Pool: h.spec.Pool(), Session: h.spec.ID, Record: control.Encode(h.spec.Session), Seats: h.spec.Seats,
-		Joinable: census.Joinable, Listed: len(h.spec.Roster) == 0, Until: now.Add(control.Lifetime),
-		Seated: census.Seated, Spent: map[string]time.Time{},
-		RemoveIfEmpty: !h.opened.IsZero() && now.Sub(h.opened) > emptyGrace,
-	}
-	for player, expires := range census.Spent {
-		report.Spent[player] = time.Unix(0, int64(expires))
-	}
-	// The route goes first, so that nobody is placed in a session that cannot be found.
-	route := control.Route{Session: h.spec.Session, Process: a.config.Process.URL, Paths: a.config.Process.Paths}
-	if err := r.Renew(ctx, map[string]string{control.RouteKey(h.spec.ID): control.Encode(route)}, control.Lifetime); err != nil {
-		return false, err
-	}
-	published, err := r.Publish(ctx, now, report)
-	if err != nil || published.Removed || !published.New && now.Sub(h.claimed) < claimPeriod {
-		return published.Removed, err
-	}
-	claims, claim := map[string]string{}, control.SeatClaim(h.spec.Session)
-	for _, player := range census.Seated {
-		claims[control.ClaimKey(player)] = claim
-	}
-	if h.claimed = now; len(claims) > 0 {
-		if err = r.Renew(ctx, claims, control.ReservationTime); err != nil {
-			h.claimed = time.Time{}
-		}
-	}
-	return false, err
-}
-
-func withdraw(ctx context.Context, r registry.Registry, s control.Session) error {
-	route, err := r.Get(ctx, control.RouteKey(s.ID))
-	if err == nil {
-		_, err = r.Swap(ctx, control.RouteKey(s.ID), route, "", 0)
-	}
-	return errors.Join(err, r.Remove(ctx, s.Pool(), s.ID))
-}
-
-func (a *Agent) describe(census map[string]session.Census) Process {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.process.Beat++
-	a.process.Retiring = a.process.Retiring || a.busy && len(a.sessions) == 0
-	process := a.process
-	for id, h := range a.sessions {
-		process.Sessions, process.Players = append(process.Sessions, h.spec.Session), process.Players+len(census[id].Seated)
-	}
-	if process.Retiring && len(a.sessions) == 0 {
-		select {
-		case <-a.retired:
-		default:
-			close(a.retired)
-		}
-	}
-	return process
 }

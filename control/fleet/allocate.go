@@ -18,13 +18,18 @@ const (
 
 // Allocate implements [control.Allocator]. The process has the last word on whether it has room.
 func (m *Manager) Allocate(ctx context.Context, spec control.Spec) error {
+	return m.place(ctx, spec, startTime, func(ctx context.Context, url string) error { return m.config.Processes.Start(ctx, url, spec) })
+}
+
+// place offers a session to one process after another, until one may have taken it.
+func (m *Manager) place(ctx context.Context, spec control.Spec, patience time.Duration, offer func(ctx context.Context, url string) error) error {
 	for range maxTries {
-		p, url := m.pick(spec)
+		p, url := m.pick(spec, func(*watched) bool { return true })
 		if p == nil {
 			break
 		}
-		bounded, cancel := context.WithTimeout(ctx, startTime)
-		err := m.config.Processes.Start(bounded, url, spec)
+		bounded, cancel := context.WithTimeout(ctx, patience)
+		err := offer(bounded, url)
 		cancel()
 		if err != nil {
 			m.unpick(p, spec, err)
@@ -42,11 +47,29 @@ func neverStarted(err error) bool {
 	return errors.Is(err, control.ErrNoCapacity) || ok && network.Op == "dial"
 }
 
-func (m *Manager) pick(spec control.Spec) (_ *watched, url string) {
+// Vacancy asks for room for a second copy of a session, which runs in Process on the machine Host.
+type Vacancy struct {
+	Spec          control.Spec
+	Process, Host string
+}
+
+// Spare returns the URL of another process that has room for a session, on another machine if there is one.
+func (m *Manager) Spare(_ context.Context, v Vacancy) (url string, _ error) {
+	p, url := m.pick(v.Spec, func(p *watched) bool { return p.Host != v.Host })
+	if p == nil {
+		p, url = m.pick(v.Spec, func(p *watched) bool { return p.ID != v.Process })
+	}
+	if p == nil {
+		return "", control.ErrNoCapacity
+	}
+	return url, nil
+}
+
+func (m *Manager) pick(spec control.Spec, suits func(*watched) bool) (_ *watched, url string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, p := range m.ready {
-		if p.free > 0 && p.Versions[spec.Game] == spec.Version {
+		if p.free > 0 && p.Versions[spec.Game] == spec.Version && suits(p) {
 			if p.starting == nil {
 				p.starting = map[string]time.Time{}
 			}
@@ -63,7 +86,7 @@ func (m *Manager) unpick(p *watched, spec control.Spec, failure error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	delete(p.starting, spec.ID)
-	if p.free = 0; errors.Is(failure, control.ErrInvalid) {
+	if p.free = 0; errors.Is(failure, control.ErrInvalid) || errors.Is(failure, ErrSettled) {
 		p.free = p.Slots - p.load()
 	}
 }

@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"bytes"
 	"context"
 	"crypto/subtle"
 	"encoding/json"
@@ -18,7 +17,7 @@ import (
 const maxBodyBytes = 1 << 20
 
 // statuses maps the errors that callers tell apart to HTTP and back.
-var statuses = map[int]error{http.StatusConflict: control.ErrNoCapacity, http.StatusBadRequest: control.ErrInvalid}
+var statuses = map[int]error{http.StatusConflict: control.ErrNoCapacity, http.StatusBadRequest: control.ErrInvalid, http.StatusGone: ErrSettled}
 
 // Guard passes on only the requests that bear a credential.
 func Guard(credential string, next http.Handler) http.Handler {
@@ -33,25 +32,34 @@ func Guard(credential string, next http.Handler) http.Handler {
 	})
 }
 
+// endpoint serves an action whose argument is the request's body.
 func endpoint[T any](act func(context.Context, T) error) http.HandlerFunc {
+	return question(func(ctx context.Context, body T) (string, error) { return "", act(ctx, body) })
+}
+
+// question is an endpoint that has an answer.
+func question[T any](ask func(context.Context, T) (string, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var body T
 		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBodyBytes)).Decode(&body); err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
-		err := act(r.Context(), body)
-		if err == nil {
-			w.WriteHeader(http.StatusNoContent)
-			return
-		}
+		answer, err := ask(r.Context(), body)
 		status := http.StatusServiceUnavailable
 		for code, kind := range statuses {
 			if errors.Is(err, kind) {
 				status = code
 			}
 		}
-		http.Error(w, err.Error(), status)
+		switch {
+		case err != nil:
+			http.Error(w, err.Error(), status)
+		case answer == "":
+			w.WriteHeader(http.StatusNoContent)
+		default:
+			_, _ = io.WriteString(w, answer) // the caller asks again
+		}
 	}
 }
 
@@ -66,10 +74,32 @@ func (a *Agent) Handler() http.Handler {
 	return mux
 }
 
+// Successor is a game server that can take sessions over, and give them up.
+type Successor interface {
+	// Restore brings back a session that is still at an epoch. Its error is
+	// [control.ErrNoCapacity] without room, and [ErrSettled] if there is nothing left to do.
+	Restore(ctx context.Context, c Claim) error
+	// Follow reads a session's stream until it ends.
+	Follow(ctx context.Context, s *Stream)
+	// Drain has the process move its sessions away, and then exit.
+	Drain()
+}
+
+// SuccessorHandler returns [Agent.Handler] with a successor's endpoints.
+func (a *Agent) SuccessorHandler(s Successor) http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("/", a.Handler())
+	mux.Handle("POST /restore", endpoint(s.Restore))
+	mux.Handle("POST /drain", endpoint(func(context.Context, struct{}) error { s.Drain(); return nil }))
+	mux.Handle("GET /follow", acceptStreams(s.Follow))
+	return mux
+}
+
 // Handler returns a manager's internal endpoints, for a [Guard] to stand before.
 func (m *Manager) Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("POST /fleet/allocate", endpoint(m.Allocate))
+	mux.Handle("POST /fleet/spare", question(m.Spare))
 	return mux
 }
 
@@ -85,25 +115,32 @@ type Client struct {
 var internal = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 8, MaxIdleConns: 256}}
 
 func (c Client) post(ctx context.Context, url string, body any) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader([]byte(control.Encode(body))))
+	_, err := c.ask(ctx, url, body)
+	return err
+}
+
+func (c Client) ask(ctx context.Context, url string, body any) (answer string, _ error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, strings.NewReader(control.Encode(body)))
 	if err != nil {
-		return err
+		return "", err
 	}
-	request.Header.Set("Authorization", "Bearer "+c.Credential)
+	request.Header = c.header()
 	response, err := internal.Do(request)
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode == http.StatusNoContent {
-		return nil
-	}
-	text, _ := io.ReadAll(io.LimitReader(response.Body, 1024))
+	text, err := io.ReadAll(io.LimitReader(response.Body, 1024))
+	answer = strings.TrimSpace(string(text))
 	if kind := statuses[response.StatusCode]; kind != nil {
-		return &control.Error{Kind: kind, Cause: strings.TrimSpace(string(text))}
+		return "", &control.Error{Kind: kind, Cause: answer}
+	} else if response.StatusCode >= http.StatusMultipleChoices {
+		return "", fmt.Errorf("%s answered %s: %s", url, response.Status, answer)
 	}
-	return fmt.Errorf("%s answered %s: %s", url, response.Status, bytes.TrimSpace(text))
+	return answer, err
 }
+
+func (c Client) header() http.Header { return http.Header{"Authorization": {"Bearer " + c.Credential}} }
 
 // Start implements [Processes].
 func (c Client) Start(ctx context.Context, url string, spec control.Spec) error {
@@ -120,11 +157,31 @@ func (c Client) Retire(ctx context.Context, url string) error {
 	return c.post(ctx, url+"/retire", struct{}{})
 }
 
+// Restore asks a process to restore a session, as [Successor] says.
+func (c Client) Restore(ctx context.Context, url string, claim Claim) error {
+	return c.post(ctx, url+"/restore", claim)
+}
+
+// Drain has a process move its sessions away, and then exit.
+func (c Client) Drain(ctx context.Context, url string) error {
+	return c.post(ctx, url+"/drain", struct{}{})
+}
+
 // Allocate implements [control.Allocator].
 func (c Client) Allocate(ctx context.Context, spec control.Spec) error {
-	url, err := c.Registry.Get(ctx, managerKey(spec.Region))
+	_, err := c.askManager(ctx, spec.Region, "/fleet/allocate", spec)
+	return err
+}
+
+// Spare asks the region's manager, as [Manager.Spare] says.
+func (c Client) Spare(ctx context.Context, v Vacancy) (url string, _ error) {
+	return c.askManager(ctx, v.Spec.Region, "/fleet/spare", v)
+}
+
+func (c Client) askManager(ctx context.Context, region, path string, body any) (string, error) {
+	url, err := c.Registry.Get(ctx, managerKey(region))
 	if err != nil || url == "" {
-		return errors.Join(control.ErrNoCapacity, err)
+		return "", errors.Join(control.ErrNoCapacity, err)
 	}
-	return c.post(ctx, url+"/fleet/allocate", spec)
+	return c.ask(ctx, url+path, body)
 }

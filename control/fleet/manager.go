@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"log/slog"
 	"maps"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -30,6 +31,8 @@ type ManagerConfig struct {
 	// Provider starts processes. It is nil where something else does, by asking [Manager.Wanted].
 	Provider Provider
 	Pool     Pool
+	// Failover, if set, restores the sessions of processes that die.
+	Failover *Failover
 	Now      func() time.Time
 	Logger   *slog.Logger
 }
@@ -41,7 +44,9 @@ type Stats struct {
 	Warm int
 	// The rest count since the manager started.
 	MissedHeartbeats, Deaths, SessionsLost uint64
-	SessionTime                            time.Duration
+	// Of the sessions lost, some are restored, and some given up.
+	SessionsRestored, SessionsGivenUp uint64
+	SessionTime                       time.Duration
 }
 
 // Manager looks after one region's processes. All that it knows comes from the
@@ -57,6 +62,7 @@ type Manager struct {
 	stats   Stats
 	stepped time.Time // zero after a failure of the registry
 	scaler  scaler
+	rescue  rescue
 }
 
 // watched is a process, and how long its heartbeat has stood still while the registry was answering.
@@ -65,6 +71,7 @@ type watched struct {
 	silence time.Duration
 	free    int
 	missing bool // from the registry
+	exited  bool // its port refuses connections
 	// starting holds when each session was sent to it, until a heartbeat has had time to list that session.
 	starting map[string]time.Time
 }
@@ -72,13 +79,13 @@ type watched struct {
 // hear takes in a heartbeat that is new since the last step, and so knows of every session sent before that step.
 func (p *watched) hear(process Process, now time.Time) {
 	maps.DeleteFunc(p.starting, func(id string, sent time.Time) bool {
-		return now.Sub(sent) > StepPeriod || slices.ContainsFunc(process.Sessions, func(s control.Session) bool { return s.ID == id })
+		return now.Sub(sent) > StepPeriod || process.lists(id)
 	})
-	p.Process, p.silence, p.missing = process, 0, false
+	p.Process, p.silence, p.missing, p.exited = process, 0, false, false
 	p.free = p.Slots - p.load()
 }
 
-func (p *watched) load() int { return len(p.Sessions) + len(p.starting) }
+func (p *watched) load() int { return len(p.Sessions) + p.Spares + len(p.starting) }
 
 // NewManager returns a manager that knows nothing until its first step.
 func NewManager(config ManagerConfig) *Manager {
@@ -89,7 +96,14 @@ func NewManager(config ManagerConfig) *Manager {
 }
 
 // Run steps until ctx ends.
-func (m *Manager) Run(ctx context.Context) { every(ctx, StepPeriod, m.Step) }
+func (m *Manager) Run(ctx context.Context) {
+	var rescuing sync.WaitGroup
+	defer rescuing.Wait()
+	if m.config.Failover != nil {
+		rescuing.Go(func() { every(ctx, RescuePeriod, func(context.Context) { m.Rescue(ctx) }) })
+	}
+	every(ctx, StepPeriod, m.Step)
+}
 
 // Stats returns the fleet as of the last step.
 func (m *Manager) Stats() Stats {
@@ -101,16 +115,16 @@ func (m *Manager) Stats() Stats {
 // Step reads the heartbeats, buries the dead, and sizes the warm pool.
 func (m *Manager) Step(ctx context.Context) {
 	r, region := m.config.Registry, m.config.Region
-	items, err := r.Items(ctx, processesList(region), maxProcesses)
-	dead, facts := m.observe(items, err)
+	listed, err := List(ctx, r, region)
+	dead, facts := m.observe(listed, err)
 	if err != nil {
 		return
 	}
 	// What is not written now is written at a later step, or lapses.
 	for _, p := range dead {
-		m.config.Logger.Error("a game server has missed three heartbeats, and is dead", "process", p.ID, "sessions", len(p.Sessions))
-		for _, s := range p.Sessions {
-			_ = withdraw(ctx, r, s)
+		m.config.Logger.Error("a game server is dead", "process", p.ID, "sessions", len(p.Sessions))
+		for i := 0; m.config.Failover == nil && i < len(p.Sessions); i++ {
+			_ = control.Withdraw(ctx, r, p.Sessions[i], math.MaxUint64)
 		}
 		_ = r.Drop(ctx, processesList(region), p.ID)
 	}
@@ -126,7 +140,7 @@ func (m *Manager) Step(ctx context.Context) {
 }
 
 // observe takes in the list of processes. It returns those that have died, and the keys that say which versions run.
-func (m *Manager) observe(items []registry.Item, failure error) (dead []Process, facts map[string]string) {
+func (m *Manager) observe(listed []Process, failure error) (dead []Process, facts map[string]string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	now := m.config.Now()
@@ -142,12 +156,8 @@ func (m *Manager) observe(items []registry.Item, failure error) (dead []Process,
 		m.scaler.doubt(now)
 	}
 	previous := m.processes
-	m.processes = make(map[string]*watched, len(items))
-	for _, item := range items {
-		var process Process
-		if !control.Decode(item.Value, &process) {
-			continue
-		}
+	m.processes = make(map[string]*watched, len(listed))
+	for _, process := range listed {
 		p := previous[process.ID]
 		delete(previous, process.ID)
 		switch {
@@ -161,11 +171,13 @@ func (m *Manager) observe(items []registry.Item, failure error) (dead []Process,
 			m.stats.MissedHeartbeats += missed(p.silence+elapsed) - missed(p.silence)
 			p.silence += elapsed
 		}
-		if missed(p.silence) < 3 {
+		if missed(p.silence) < 3 && !p.exited {
 			m.processes[p.ID] = p
 			continue
 		}
-		dead = append(dead, p.Process)
+		if dead = append(dead, p.Process); m.config.Failover != nil {
+			m.rescue.buried = append(m.rescue.buried, p.ID)
+		}
 		m.stats.Deaths, m.stats.SessionsLost = m.stats.Deaths+1, m.stats.SessionsLost+uint64(len(p.Sessions))
 	}
 	m.awaitMissing(previous, now)

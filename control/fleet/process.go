@@ -8,9 +8,11 @@ package fleet
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/tickwire/tickwire/control"
+	"github.com/tickwire/tickwire/control/registry"
 )
 
 // Process is what a game server says of itself.
@@ -19,6 +21,7 @@ type Process struct {
 	Region string `json:"region"`
 	// Host names its machine, so that sessions can be packed onto few.
 	Host string `json:"host"`
+	PID  int    `json:"pid,omitempty"`
 	// URL is its internal listener, and Paths the UDP addresses of its tunnel, the best first.
 	URL   string   `json:"url"`
 	Paths []string `json:"paths,omitempty"`
@@ -32,8 +35,10 @@ type Process struct {
 	Slots int `json:"slots"`
 
 	Sessions []control.Session `json:"sessions,omitempty"`
-	Players  int               `json:"players"`
-	Retiring bool              `json:"retiring,omitempty"`
+	// Spares counts the slots that are kept for sessions which run elsewhere, as a standby's is.
+	Spares   int  `json:"spares,omitempty"`
+	Players  int  `json:"players"`
+	Retiring bool `json:"retiring,omitempty"`
 	// Beat counts its heartbeats.
 	Beat uint64 `json:"beat"`
 }
@@ -46,6 +51,21 @@ type Processes interface {
 	Evict(ctx context.Context, url, session, player string) error
 	// Retire has a process take no more sessions, and exit once it has none.
 	Retire(ctx context.Context, url string) error
+}
+
+// List returns a region's game servers, as they last reported.
+func List(ctx context.Context, r registry.Registry, region string) (processes []Process, _ error) {
+	items, err := r.Items(ctx, processesList(region), maxProcesses)
+	for _, item := range items {
+		if process := (Process{}); control.Decode(item.Value, &process) {
+			processes = append(processes, process)
+		}
+	}
+	return processes, err
+}
+
+func (p *Process) lists(session string) bool {
+	return slices.ContainsFunc(p.Sessions, func(s control.Session) bool { return s.ID == session })
 }
 
 func processesList(region string) string { return "processes:{" + region + "}" }
