@@ -78,7 +78,7 @@ func TestEveryFolderHasALayer(t *testing.T) {
 	entries, err := os.ReadDir(".")
 	require.NoError(t, err)
 	for _, entry := range entries {
-		if name := entry.Name(); entry.IsDir() && name[0] != '.' && name != "bin" && name != "dist" && name != "node_modules" { // those are made by make
+		if name := entry.Name(); entry.IsDir() && name[0] != '.' && !slices.Contains([]string{"bin", "dist", "node_modules", "tickwire-data"}, name) { // made by make and serve
 			assert.NotEqual(t, -1, layerOf(name), "%s is in no layer", name)
 		}
 	}

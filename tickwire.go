@@ -3,6 +3,7 @@
 package tickwire
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -64,8 +65,13 @@ func folder(files fs.FS, dir string) fs.FS {
 	return sub
 }
 
-// Serve hosts sessions of a game until ctx ends.
+// ErrHung is the error of [Serve] when game code does not return. Go cannot stop it, so the program must exit.
+var ErrHung = server.ErrHung
+
+// Serve hosts sessions of a game until ctx ends, and then stores them. It first brings
+// back those that it had in its data directory, which is tickwire-data/GAME by default.
 func Serve(ctx context.Context, game *ecs.Game, config Config) error {
+	config.Data = cmp.Or(config.Data, server.DefaultData(game))
 	s, err := server.Listen(game, config)
 	if err != nil {
 		return err

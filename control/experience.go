@@ -44,6 +44,8 @@ type Experience struct {
 	MaxPlayers int `toml:"max_players"`
 	// Tier, if set, is "competitive" or "casual", and only a game of that tier may run it.
 	Tier string `toml:"tier"`
+	// Standby keeps a second process ready to take each session over. It needs a fleet, and the competitive tier.
+	Standby bool `toml:"standby"`
 	// Mode is [Fill], the default, or [Queue].
 	Mode string `toml:"mode"`
 	// Settings are given to each of its sessions.

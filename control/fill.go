@@ -119,7 +119,7 @@ func (p *Placer) openUnderLease(ctx context.Context, e *Experience, request regi
 func (e *Experience) spec(region, version string) Spec {
 	spec := Spec{
 		Session: Session{ID: newID(), Experience: e.ID, Region: region, Version: version},
-		Game:    e.Game, Tier: e.Tier, Seats: e.MaxPlayers, Seed: rand.Uint64(), Record: e.Record,
+		Game:    e.Game, Tier: e.Tier, Seats: e.MaxPlayers, Seed: rand.Uint64(), Standby: e.Standby, Record: e.Record,
 	}
 	if len(e.Settings) > 0 {
 		spec.Settings = json.RawMessage(Encode(e.Settings))

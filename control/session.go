@@ -48,6 +48,7 @@ type Spec struct {
 	Seed     uint64          `json:"seed,string"`
 	Settings json.RawMessage `json:"settings,omitempty"`
 	Record   bool            `json:"record,omitempty"`
+	Standby  bool            `json:"standby,omitempty"`
 	// Roster, if not empty, lists the only players who may join.
 	Roster []Member `json:"roster,omitempty"`
 }

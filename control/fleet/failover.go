@@ -128,7 +128,7 @@ func (m *Manager) audit(ctx context.Context) {
 			continue
 		}
 		if r.orphans[row.ID] = o; slices.Contains(buried, row.Holder) {
-			o.retry = now
+			o.retry, o.Recent = now, true
 		}
 	}
 }

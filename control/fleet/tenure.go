@@ -17,6 +17,8 @@ type Claim struct {
 	Epoch uint64
 	// Standby says that a follower is to take over by itself if the stream falls silent.
 	Standby bool
+	// Recent says that the session is known to have been running until just now, however old its checkpoint is.
+	Recent bool
 }
 
 // Tenure is one process's time with a session. Its fields are those of a [control.Route].

@@ -229,6 +229,13 @@ func (f *faulty) Items(ctx context.Context, list string, limit int) ([]registry.
 	return f.Registry.Items(ctx, list, limit)
 }
 
+func (f *faulty) Get(ctx context.Context, key string) (string, error) {
+	if f.down {
+		return "", errDown
+	}
+	return f.Registry.Get(ctx, key)
+}
+
 func (f *faulty) Renew(ctx context.Context, values map[string]string, ttl time.Duration) error {
 	if f.down {
 		return errDown

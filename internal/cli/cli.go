@@ -54,6 +54,7 @@ type commands struct {
 	Gateway    gatewayCommand    `cmd:"" group:"Cluster" help:"Take joins, and match players."`
 	Fleet      fleetCommand      `cmd:"" group:"Cluster" help:"Keep a region's game servers warm, and start sessions on them."`
 	GameServer gameServerCommand `cmd:"" group:"Cluster" name:"gameserver" help:"Host sessions for a fleet."`
+	Drain      drainCommand      `cmd:"" group:"Cluster" help:"Move game servers' sessions to others, and wait for those servers to exit."`
 	Edge       edgeCommand       `cmd:"" group:"Cluster" help:"Relay players to game servers."`
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"strconv"
@@ -18,13 +19,18 @@ type roleFlags struct {
 	SecretFile string `placeholder:"FILE" help:"The cluster's secret; for an edge, the edges'."`
 }
 
+func (f roleFlags) config(e *env) (server.Config, error) {
+	config, err := serverFlags{Config: f.Config, Admin: f.Admin}.config(e, "")
+	config.SecretFile = cmp.Or(f.SecretFile, config.SecretFile)
+	return config, err
+}
+
 // run reads the configuration, and runs the role that listen makes of it.
 func (f roleFlags) run(e *env, listen func(server.Config) (*server.Process, error)) error {
-	config, err := serverFlags{Config: f.Config, Admin: f.Admin}.config(e, "")
+	config, err := f.config(e)
 	if err != nil {
 		return err
 	}
-	config.SecretFile = cmp.Or(f.SecretFile, config.SecretFile)
 	process, err := listen(config)
 	if err != nil {
 		return err
@@ -111,10 +117,26 @@ func (c *gameServerCommand) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	return c.run(e, func(config server.Config) (*server.Process, error) {
-		config.UDP = c.UDP
+	unsignalled := *e
+	unsignalled.ctx = context.WithoutCancel(e.ctx)
+	return c.run(&unsignalled, func(config server.Config) (*server.Process, error) {
+		config.UDP, config.Drain = c.UDP, e.ctx.Done()
 		return server.GameServer(game, c.over(config))
 	})
+}
+
+type drainCommand struct {
+	Config     string `required:"" placeholder:"FILE" help:"The cluster's TOML configuration file."`
+	SecretFile string `placeholder:"FILE" help:"The cluster's secret."`
+	Name       string `arg:"" optional:"" help:"A game server's id, or a machine's name for all of its. Without one, they are listed."`
+}
+
+func (c *drainCommand) Run(e *env) error {
+	config, err := roleFlags{Config: c.Config, SecretFile: c.SecretFile}.config(e)
+	if err != nil {
+		return err
+	}
+	return server.Drain(e.ctx, config, c.Name, e.stdout)
 }
 
 type edgeCommand struct {
@@ -154,7 +176,7 @@ type clusterCommand struct {
 	hostFlags
 	Config string `placeholder:"FILE" help:"A TOML configuration file, for experiences, regions, identity and the pool."`
 	HTTP   string `name:"http" default:"127.0.0.1:8080" placeholder:"ADDR" help:"The first gateway's address (default: 127.0.0.1:8080)."`
-	Data   string `placeholder:"DIR" help:"The directory for logs and secrets (default: a temporary one)."`
+	Data   string `placeholder:"DIR" help:"The directory for logs, secrets, checkpoints and the database (default: a temporary one)."`
 }
 
 func (c *clusterCommand) Run(e *env) (err error) {

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -19,7 +21,7 @@ type serverFlags struct {
 	HTTP   string `name:"http" placeholder:"ADDR" help:"The address for the page, joins and /healthz (default: 127.0.0.1:8080; in demo, a free port)."`
 	UDP    string `name:"udp" placeholder:"ADDR" help:"The address for play (default: 127.0.0.1:7777; in demo, a free port)."`
 	Admin  string `placeholder:"ADDR" help:"The address for the inspector and /metrics (default: 127.0.0.1:9090; in demo, a free port)."`
-	Data   string `placeholder:"DIR" help:"The directory for what the server stores."`
+	Data   string `placeholder:"DIR" help:"The directory for checkpoints and the database (default: tickwire-data/GAME; in demo, a temporary one)."`
 	Config string `placeholder:"FILE" help:"A TOML configuration file."`
 }
 
@@ -50,15 +52,29 @@ func (c *serveCommand) Run(e *env) error {
 	if err != nil {
 		return err
 	}
+	config.Data = cmp.Or(config.Data, server.DefaultData(game))
 	config.Site, config.Matchers = e.site(c.chosen(e), nil), c.chosen(e).Matchers
 	srv, err := server.Listen(game, config)
 	if err != nil {
 		return err
 	}
-	return e.serve(srv, func(ctx context.Context) error {
+	err = e.serve(srv, func(ctx context.Context) error {
 		<-ctx.Done()
 		return nil
 	})
+	if errors.Is(err, server.ErrHung) {
+		return errors.Join(err, restart())
+	}
+	return err
+}
+
+// restart replaces this process with a new run of its command. It returns only if it cannot, as on Windows.
+func restart() error {
+	program, err := os.Executable()
+	if err == nil {
+		err = syscall.Exec(program, os.Args, os.Environ()) //nolint:gosec // the same program and arguments
+	}
+	return fmt.Errorf("cannot restart: %w", err)
 }
 
 type demoCommand struct {

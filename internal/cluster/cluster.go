@@ -2,6 +2,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,7 +44,7 @@ type Plan struct {
 	Config server.Config
 	// HTTP is the first gateway's address; by default, a free port.
 	HTTP string
-	// Dir takes the configuration, the secrets and a log for each process.
+	// Dir takes the configuration, the secrets, a log for each process, and the stores unless Config names others.
 	Dir string
 }
 
@@ -61,15 +62,21 @@ type Member struct {
 
 // Cluster is Redis, two gateways, and in each region a fleet manager, its game servers and two edges.
 type Cluster struct {
-	Members  []*Member
-	lifeline *lifeline
+	Members []*Member
+	// ConfigFile is what the roles read.
+	ConfigFile string
+	lock       io.Closer
+	lifeline   *lifeline
 }
 
 // Start returns once players can join in every region. [Cluster.Stop] must follow.
 func Start(ctx context.Context, plan Plan) (_ *Cluster, err error) {
 	c := &Cluster{}
-	if c.lifeline, err = newLifeline(); err != nil {
+	if c.lock, err = server.LockData(plan.Dir); err != nil {
 		return nil, err
+	}
+	if c.lifeline, err = newLifeline(); err != nil {
+		return nil, errors.Join(err, c.lock.Close())
 	}
 	defer func() {
 		if err != nil {
@@ -101,6 +108,8 @@ func (c *Cluster) lay(plan Plan) error {
 	config, file := plan.Config, filepath.Join(plan.Dir, "cluster.toml")
 	config.HTTP, config.UDP, config.Admin, config.Internal, config.WebTransport, config.Gateways = "", "", "", "", "", nil
 	config.TLSCert, config.TLSKey, config.AdminToken, config.Data = "", "", "", ""
+	config.Database = cmp.Or(config.Database, filepath.Join(plan.Dir, server.DatabaseFile))
+	config.Checkpoints = cmp.Or(config.Checkpoints, filepath.Join(plan.Dir, server.CheckpointsDir))
 	if len(config.Regions) == 0 {
 		config.Regions = defaultRegions
 	}
@@ -135,6 +144,7 @@ func (c *Cluster) lay(plan Plan) error {
 				"edge", "--region", region.Name, "--http", public, "--udp", udp, "--secret-file", filepath.Join(plan.Dir, server.EdgeSecret))
 		}
 	}
+	c.ConfigFile = file
 	text, err := toml.Marshal(config)
 	return errors.Join(err, ports.err, os.WriteFile(file, text, 0o600),
 		os.WriteFile(redisFile, fmt.Appendf(nil, "bind %s\nport %s\nrequirepass %s\nsave \"\"\n", host, port, password), 0o600))
@@ -187,6 +197,7 @@ func (c *Cluster) Stop() {
 		all.Go(m.Kill)
 	}
 	all.Wait()
+	_ = c.lock.Close() // it ends with this process anyway
 }
 
 // await waits for every member to be of use, and fails with the log of one that exits.

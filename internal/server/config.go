@@ -11,18 +11,23 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/tickwire/tickwire/control"
+	"github.com/tickwire/tickwire/control/checkpoint"
 	"github.com/tickwire/tickwire/control/fleet"
 	"github.com/tickwire/tickwire/control/gateway"
 	"github.com/tickwire/tickwire/ecs"
 )
 
-const maxConfigBytes = 1 << 20
+const (
+	maxConfigBytes      = 1 << 20
+	minCheckpointPeriod = 100 * time.Millisecond
+)
 
 // Config sets up a server. A zero field takes its default.
 type Config struct {
@@ -45,8 +50,9 @@ type Config struct {
 	TLSKey  string `toml:"tls_key"`
 	// Origins lists the pages on other hosts that may open a WebSocket or WebTransport, such as "https://example.com".
 	Origins []string `toml:"origins"`
-	// Data is the directory for what the server stores. If set, it is created, private to the user.
+	// Data is the directory for what a server that stands alone stores. It is made private to the user, and locked.
 	Data string `toml:"data"`
+	Recovery
 
 	// Seats is the most players in a session; 100 by default.
 	Seats int `toml:"seats"`
@@ -79,6 +85,34 @@ type Config struct {
 	Logger *slog.Logger `toml:"-"`
 }
 
+// Recovery is the part of a [Config] that says how sessions outlive their process.
+type Recovery struct {
+	// Database is a postgres:// URL or a SQLite file, and Checkpoints an s3:// URL or a
+	// directory. By default both are in Data. A cluster's roles must be given the same ones.
+	Database    string `toml:"database"`
+	Checkpoints string `toml:"checkpoints"`
+	// CheckpointEvery, 5 s, is the time between checkpoints, and FullCheckpointEvery, 60 s, between those that are no delta.
+	CheckpointEvery     control.Duration `toml:"checkpoint_every"`
+	FullCheckpointEvery control.Duration `toml:"full_checkpoint_every"`
+	// SessionMemoryMB is the most that a session's world may hold; 1,024 by default.
+	SessionMemoryMB int `toml:"session_memory_mb"`
+	// MaxRestores is how often a session is restored after a panic, a hang or passing that limit; 3 by default, and none if -1.
+	MaxRestores int `toml:"max_restores"`
+}
+
+func (r Recovery) withDefaults() (Recovery, error) {
+	r.CheckpointEvery = cmp.Or(r.CheckpointEvery, control.Duration(checkpoint.DeltaEvery))
+	r.FullCheckpointEvery = cmp.Or(r.FullCheckpointEvery, control.Duration(checkpoint.FullEvery))
+	r.SessionMemoryMB, r.MaxRestores = cmp.Or(r.SessionMemoryMB, 1024), max(cmp.Or(r.MaxRestores, 3), 0)
+	switch {
+	case min(r.CheckpointEvery, r.FullCheckpointEvery) < control.Duration(minCheckpointPeriod):
+		return r, fmt.Errorf(`checkpoint_every and full_checkpoint_every must be at least %v, written like "5s"`, minCheckpointPeriod)
+	case r.SessionMemoryMB < 0:
+		return r, fmt.Errorf("session_memory_mb is %d; it must be at least 1", r.SessionMemoryMB)
+	}
+	return r, nil
+}
+
 // Cluster is the part of a [Config] that only a cluster's roles read.
 type Cluster struct {
 	// Redis is the URL of the registry.
@@ -97,9 +131,11 @@ type Cluster struct {
 	Advertise  []string `toml:"-"`
 	PublicHost string   `toml:"-"`
 	Agones     bool     `toml:"-"`
+	// Drain, once closed, has a game server move its sessions away and exit.
+	Drain <-chan struct{} `toml:"-"`
 }
 
-func (c Config) withDefaults() (Config, error) {
+func (c Config) withDefaults() (_ Config, err error) {
 	c.HTTP, c.UDP, c.Admin = cmp.Or(c.HTTP, "127.0.0.1:8080"), cmp.Or(c.UDP, "127.0.0.1:7777"), cmp.Or(c.Admin, "127.0.0.1:9090")
 	c.Seats, c.MaxSessions, c.Logger = cmp.Or(c.Seats, 100), cmp.Or(c.MaxSessions, 64), cmp.Or(c.Logger, slog.Default())
 	if len(c.Regions) == 0 {
@@ -123,7 +159,8 @@ func (c Config) withDefaults() (Config, error) {
 			return c, fmt.Errorf("origins has %q; each must be a scheme and a host in lower case, such as https://example.com", origin)
 		}
 	}
-	return c, nil
+	c.Recovery, err = c.Recovery.withDefaults()
+	return c, err
 }
 
 func isDialable(addr string) bool {

@@ -31,25 +31,28 @@ func GameServer(game *ecs.Game, config Config) (*Process, error) {
 		if err != nil {
 			return err
 		}
+		if err = m.openStores(); err != nil {
+			return err
+		}
 		if err = s.listenUDP(); err != nil {
 			return err
 		}
 		gate := edge.NewGate(edge.Secret(m.secret.Derive(control.ForEdges)), s.socket)
 		s.loop = newLoop(game, m.config, transport.Key(m.secret.Derive(control.ForJoinTokens)), gate, s.hub)
-		s.loop.gate = gate
+		s.loop.gate, s.loop.peers = gate, &m.peers
 
-		settings := fleet.AgentConfig{Process: s.describe(m.config.Region, m.config.SessionsPerProcess), Host: s.loop, Registry: m.registry, Logger: m.config.Logger}
+		settings := fleet.AgentConfig{Process: s.describe(m.config.Region, m.config.SessionsPerProcess), Registry: m.registry}
 		if err = identify(&settings.Process); err != nil {
 			return err
 		}
 		settings.Process.URL, settings.Process.Paths = url, m.config.advertised(s.socket.Addr().String())
-		m.tasks = append(m.tasks, s.play, func(ctx context.Context) error { return m.report(ctx, settings, listener) })
+		m.tasks = append(m.tasks, s.play, func(ctx context.Context) error { return m.report(ctx, s, settings, listener) })
 		return s.serveInspector(func(context.Context, metricsPage) {})
 	})
 }
 
 // report speaks for a game server until ctx ends or the server is retired.
-func (m member) report(ctx context.Context, settings fleet.AgentConfig, listener net.Listener) (err error) {
+func (m member) report(ctx context.Context, s *Server, settings fleet.AgentConfig, listener net.Listener) (err error) {
 	if m.config.Agones {
 		agones := fleet.NewAgones()
 		if settings.Process.Host, err = agones.Node(ctx); err == nil {
@@ -61,19 +64,25 @@ func (m member) report(ctx context.Context, settings fleet.AgentConfig, listener
 		settings.OnBusy, settings.OnBeat = agones.Allocate, func(ctx context.Context) { _ = agones.Health(ctx) } // Agones acts on silence
 		defer func() { _ = agones.Shutdown(context.WithoutCancel(ctx)) }()
 	}
-	agent := fleet.NewAgent(settings)
+	agent := s.enrol(settings)
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	served := make(chan error, 1)
 	go func() {
 		defer stop()
-		served <- m.serveHTTP(ctx, listener, fleet.Guard(m.peers.Credential, agent.Handler()))
+		served <- m.serveHTTP(ctx, listener, fleet.Guard(m.peers.Credential, agent.SuccessorHandler(s.loop)))
 	}()
 	go func() {
-		select {
-		case <-agent.Retired():
-			stop()
-		case <-ctx.Done():
+		defer stop()
+		for drain := m.config.Drain; ; drain = nil {
+			select {
+			case <-drain:
+				s.loop.Drain()
+			case <-agent.Retired():
+				return
+			case <-ctx.Done():
+				return
+			}
 		}
 	}()
 	m.config.Logger.Info("ready for sessions", "process", settings.Process.ID, "region", m.config.Region, "inspector", m.AdminURL())
@@ -84,7 +93,7 @@ func (m member) report(ctx context.Context, settings fleet.AgentConfig, listener
 // describe returns what this process says of itself. A game's version is its schema's hash.
 func (s *Server) describe(region string, slots int) fleet.Process {
 	return fleet.Process{
-		ID: strings.ToLower(rand.Text()[:12]), Region: region, Slots: slots,
+		ID: strings.ToLower(rand.Text()[:12]), PID: os.Getpid(), Region: region, Slots: slots,
 		Versions: map[string]string{s.game.Name(): fmt.Sprintf("%016x", s.game.Schema())},
 	}
 }

@@ -36,7 +36,8 @@ type loop struct {
 	// gate, if set, is the only way in for datagrams.
 	gate  *edge.Gate
 	log   *slog.Logger
-	rooms []*session.Session
+	rooms []*room
+	keeping
 	// ended is the sum of the sessions that are over, so that counters never fall.
 	ended   session.Stats
 	calls   chan func(now time.Duration)
@@ -45,7 +46,7 @@ type loop struct {
 	budget     time.Duration
 	metrics    *metrics.Set
 	tickTime   *metrics.PrometheusHistogram
-	tickBegan  atomic.Int64 // zero between ticks
+	ticks      atomic.Uint64
 	hangs      *metrics.Counter
 	links      linkMetrics
 	busy       time.Duration
@@ -61,11 +62,13 @@ func newLoop(game *ecs.Game, config Config, key transport.Key, out transport.Sen
 	l.tickTime = l.metrics.NewPrometheusHistogramExt("tickwire_tick_seconds", metrics.ExponentialBuckets(25e-6, 2, 13))
 	l.hangs = l.metrics.NewCounter("tickwire_ticks_hung_total")
 	l.links = newLinkMetrics(l.metrics)
+	l.keeping = newKeeping(config.Recovery, l.metrics)
 	return l
 }
 
 // Receive implements [netio.Handler].
 func (l *loop) Receive(arrived time.Duration, from netip.AddrPort, datagram []byte) {
+	l.mindPause(netio.Now())
 	if l.gate != nil {
 		l.gate.Receive(arrived, from, datagram, func(flow netip.AddrPort, packet []byte) { l.host.Receive(arrived, flow, packet) })
 	} else if !web.Owns(from) { // kernels drop such a source, but nothing rests on that
@@ -75,14 +78,15 @@ func (l *loop) Receive(arrived time.Duration, from netip.AddrPort, datagram []by
 
 // Tick implements [netio.Handler].
 func (l *loop) Tick(now time.Duration) {
+	l.mindPause(now)
 	l.hub.Drain(func(arrived time.Duration, from netip.AddrPort, packet []byte) {
 		l.host.Receive(min(arrived, now), from, packet)
 	})
 	start := netio.Now()
-	l.tickBegan.Store(int64(start))
 	l.host.Tick(now)
-	l.tickBegan.Store(0)
+	l.tend(now)
 	took := netio.Now() - start
+	l.ticks.Add(1)
 	l.tickTime.Update(took.Seconds())
 	l.busy += took
 	if took > l.budget {
@@ -98,8 +102,23 @@ func (l *loop) Tick(now time.Duration) {
 }
 
 func (l *loop) stop(now time.Duration) {
-	l.host.Shutdown(now)
+	l.putAway(now)
 	close(l.stopped)
+}
+
+// do runs a function on the loop, however long the wait, so that its caller knows whether it ran.
+func (l *loop) do(act func(now time.Duration)) error {
+	done := make(chan struct{})
+	for calls := l.calls; ; {
+		select {
+		case calls <- func(now time.Duration) { act(now); close(done) }:
+			calls = nil
+		case <-done:
+			return nil
+		case <-l.stopped:
+			return errStopped
+		}
+	}
 }
 
 // ask runs a function on the loop, after the next tick, and returns its result.

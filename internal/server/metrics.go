@@ -22,13 +22,23 @@ type Status struct {
 	// Busy is the time spent in ticks, and OverBudget the ticks that took longer than their period.
 	Busy       time.Duration
 	OverBudget uint64
+	// CheckpointAge is that of the oldest among each session's newest, and Unguarded the sessions that lack the standby they ask for.
+	CheckpointAge time.Duration
+	Unguarded     int
 }
 
 // Status returns the counters after the next tick.
 func (s *Server) Status(ctx context.Context) (Status, error) {
 	l := s.loop
-	return ask(ctx, l, func(time.Duration) Status {
-		return Status{l.totals(), len(l.rooms), s.socket.Stats(), s.hub.Stats(), l.host.Drops(), l.busy, l.overBudget}
+	return ask(ctx, l, func(now time.Duration) Status {
+		status := Status{l.totals(), len(l.rooms), s.socket.Stats(), s.hub.Stats(), l.host.Drops(), l.busy, l.overBudget, 0, 0}
+		for _, r := range l.rooms {
+			status.CheckpointAge = max(status.CheckpointAge, now-time.Duration(r.savedAt.Load()))
+			if r.spec.Standby && l.peers != nil && !r.guarded.Load() {
+				status.Unguarded++
+			}
+		}
+		return status
 	})
 }
 
@@ -47,6 +57,12 @@ func (s *Server) metrics(ctx context.Context, p metricsPage) {
 	var text bytes.Buffer
 	s.loop.metrics.WritePrometheus(&text)
 	p.adopt(text.Bytes(), "tickwire_ticks_hung_total", "counter", "Ticks that ran for over a second.")
+	p.adopt(text.Bytes(), "tickwire_checkpoint_write_seconds", "histogram", "Time to encode and store a checkpoint.")
+	p.adopt(text.Bytes(), "tickwire_checkpoint_bytes_total", "counter", "Bytes of checkpoints stored.")
+	p.adopt(text.Bytes(), "tickwire_checkpoint_failures_total", "counter", "Checkpoints that could not be stored.")
+	p.adopt(text.Bytes(), "tickwire_epoch_check_failures_total", "counter", "Checks of epochs that the database did not answer.")
+	p.adopt(text.Bytes(), "tickwire_sessions_gained_total", "counter", "Sessions that came here from a checkpoint, as a standby, or by migration.")
+	p.adopt(text.Bytes(), "tickwire_sessions_yielded_total", "counter", "Sessions that left here by a fault of their own, by being fenced, or by migration.")
 	p.adopt(text.Bytes(), "tickwire_tick_seconds", "histogram", "Time for one tick of all sessions.")
 	p.adopt(text.Bytes(), "tickwire_rtt_seconds", "histogram", "Each player's round trip, sampled once a second.")
 	p.adopt(text.Bytes(), "tickwire_client_bytes_per_second", "histogram", "Bytes sent to each player in each second, with IP and UDP headers.")
@@ -54,6 +70,9 @@ func (s *Server) metrics(ctx context.Context, p metricsPage) {
 
 func (s *Status) writeSessions(p metricsPage) {
 	p.gauge("sessions", "Open sessions.", s.Sessions)
+	p.gauge("sessions_without_standby", "Sessions that ask for a standby and have none.", s.Unguarded)
+	p.single("tickwire_checkpoint_age_seconds", "gauge", "The most play that a crash would now cost a session.", s.CheckpointAge.Seconds())
+	p.gauge("seats_held", "Seats held for players who may resume.", s.Held)
 	p.gauge("players", "Seated players.", s.Players)
 	p.counter("ticks_total", "Ticks run.", s.Socket.Ticks)
 	p.counter("ticks_over_budget_total", "Ticks that took longer than their period.", s.OverBudget)

@@ -28,8 +28,10 @@ func (p metricsPage) fleet(region string, s fleet.Stats, wanted int) {
 	regional("warm_sessions", "gauge", "Sessions that could start at once.", uint64(s.Warm))
 	regional("wanted_sessions", "gauge", "Sessions that the region should hold, running or warm.", uint64(wanted))
 	regional("heartbeats_missed_total", "counter", "Heartbeats missed.", s.MissedHeartbeats)
-	regional("deaths_total", "counter", "Game servers that missed three heartbeats.", s.Deaths)
+	regional("deaths_total", "counter", "Game servers that exited unannounced, or missed three heartbeats.", s.Deaths)
 	regional("sessions_lost_total", "counter", "Sessions that died with them.", s.SessionsLost)
+	regional("sessions_restored_total", "counter", "Sessions that this manager had restored.", s.SessionsRestored)
+	regional("sessions_given_up_total", "counter", "Sessions that no process restored while their seats were held.", s.SessionsGivenUp)
 	regional("session_seconds_total", "counter", "Time that sessions have run.", uint64(s.SessionTime.Seconds()))
 }
 

@@ -4,8 +4,6 @@ import (
 	"time"
 
 	"github.com/VictoriaMetrics/metrics"
-
-	"github.com/tickwire/tickwire/session"
 )
 
 // linkMetrics samples every player's link once a second, so that the spread shows with no label for each.
@@ -21,7 +19,7 @@ func newLinkMetrics(set *metrics.Set) linkMetrics {
 	}
 }
 
-func (m *linkMetrics) sample(now time.Duration, rooms []*session.Session) {
+func (m *linkMetrics) sample(now time.Duration, rooms []*room) {
 	if now-m.sampledAt < time.Second {
 		return
 	}

@@ -33,6 +33,9 @@ func (c Config) placement(game *ecs.Game, r registry.Registry, allocator control
 		if e.Settings != nil {
 			settings = control.Encode(e.Settings)
 		}
+		if e.Standby && e.Game == game.Name() && checkSpec(game, "competitive", "") != nil {
+			return config, fmt.Errorf("experience %q: standby is for the competitive tier, and game %q is casual", e.ID, e.Game)
+		}
 		if err := checkSpec(game, e.Tier, settings); err != nil && e.Game == game.Name() {
 			return config, fmt.Errorf("experience %q: %w", e.ID, err)
 		}

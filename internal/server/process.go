@@ -9,11 +9,12 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tickwire/tickwire/control/checkpoint"
+	"github.com/tickwire/tickwire/control/durable"
 	"github.com/tickwire/tickwire/netio/web"
 )
 
@@ -34,6 +35,10 @@ type Process struct {
 
 	public, admin net.Listener
 	certificates  web.Certificates
+	db            *durable.DB
+	checkpoints   checkpoint.Store
+	// hung is closed when a task will never end.
+	hung chan struct{}
 }
 
 type closerFunc func()
@@ -42,17 +47,12 @@ func (f closerFunc) Close() error { f(); return nil }
 
 // assemble checks a configuration, and has a role's parts bind their addresses and add their tasks.
 func assemble(config Config, parts func(*Process) error) (_ *Process, err error) {
-	p := &Process{}
+	p := &Process{hung: make(chan struct{})}
 	if p.config, err = config.withDefaults(); err != nil {
 		return nil, err
 	}
 	if err = checkAdmin(p.config); err != nil {
 		return nil, err
-	}
-	if p.config.Data != "" {
-		if err := os.MkdirAll(p.config.Data, 0o700); err != nil {
-			return nil, fmt.Errorf("data: %w", err)
-		}
 	}
 	if err = parts(p); err != nil {
 		p.release()
@@ -61,17 +61,23 @@ func assemble(config Config, parts func(*Process) error) (_ *Process, err error)
 	return p, nil
 }
 
-// Run serves until ctx ends, or a task fails, and then releases the addresses.
+// Run serves until ctx ends, or a task fails, and then releases the addresses. After [ErrHung] it releases nothing.
 func (p *Process) Run(ctx context.Context) error {
-	defer p.release()
 	group, ctx := errgroup.WithContext(ctx)
 	for _, task := range p.tasks {
 		group.Go(func() error { return task(ctx) })
 	}
-	if err := group.Wait(); !errors.Is(err, errFinished) {
+	ended := make(chan error, 1)
+	go func() { ended <- group.Wait() }()
+	select {
+	case <-p.hung:
+		return ErrHung
+	case err := <-ended:
+		if p.release(); errors.Is(err, errFinished) {
+			return nil
+		}
 		return err
 	}
-	return nil
 }
 
 // URL returns the base URL of the public address.

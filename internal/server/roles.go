@@ -64,7 +64,7 @@ func Gateway(game *ecs.Game, config Config) (*Process, error) {
 		if err != nil {
 			return err
 		}
-		if err = m.listenPublic(); err != nil {
+		if err = errors.Join(m.listenPublic(), m.openDatabase()); err != nil {
 			return err
 		}
 		joins, tunnels := metrics.NewSet(), edge.Secret(m.secret.Derive(control.ForEdges))
@@ -100,8 +100,14 @@ func Fleet(config Config, command []string) (*Process, error) {
 		if err != nil {
 			return err
 		}
+		if err = m.openStores(); err != nil {
+			return err
+		}
 		c := m.config
-		settings := fleet.ManagerConfig{Region: c.Region, Registry: m.registry, Processes: m.peers, URL: url, Pool: c.Pool, Logger: c.Logger}
+		settings := fleet.ManagerConfig{
+			Region: c.Region, Registry: m.registry, Processes: m.peers, URL: url, Pool: c.Pool, Logger: c.Logger,
+			Failover: &fleet.Failover{DB: m.db, Checkpoints: m.checkpoints, Restore: m.peers.Restore, Exited: fleet.Refuses},
+		}
 		if !c.Agones {
 			settings.Provider = &fleet.Supervisor{Command: command, Slots: c.SessionsPerProcess, Max: c.MaxProcesses, Output: os.Stderr, Logger: c.Logger}
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/tickwire/tickwire/control"
@@ -13,6 +12,9 @@ import (
 	"github.com/tickwire/tickwire/systems/input"
 	"github.com/tickwire/tickwire/wire/transport"
 )
+
+// firstWriteTime is how long the opening of a session waits for its first checkpoint.
+const firstWriteTime = 250 * time.Millisecond
 
 // errStart keeps the game's own words, which may hold anything, for the log.
 var errStart = errors.New("the game failed to start; see the server's log")
@@ -31,34 +33,49 @@ func (l *loop) Open(ctx context.Context, spec control.Spec) error {
 	for _, member := range spec.Roster {
 		settings.Roster = append(settings.Roster, ecs.Player{ID: member.Player, Party: member.Party, Team: ecs.Team(member.Team)})
 	}
+	var opened *room
 	refusal, err := ask(ctx, l, func(time.Duration) error {
 		if err := checkSpec(l.game, spec.Tier, settings.Match); err != nil {
 			return err
 		}
-		opened, err := l.host.Open(spec.ID, l.game, settings)
+		s, err := l.host.Open(spec.ID, l.game, settings)
 		if err != nil {
 			return errStart
 		}
-		l.rooms = append(l.rooms, opened)
+		opened = l.adopt(s, spec, 1)
 		l.log.Info("session opened", "session", spec.ID)
 		return nil
 	})
 	if refusal != nil {
 		return &control.Error{Kind: control.ErrInvalid, Cause: refusal.Error()}
 	}
+	if err == nil { // a player is placed only in a session that a crash would not lose, unless the stores are slow
+		select {
+		case <-opened.stored:
+		case <-time.After(firstWriteTime):
+		}
+	}
 	return err
 }
 
-// Census implements [fleet.Host].
-func (l *loop) Census(ctx context.Context) (map[string]session.Census, error) {
-	return ask(ctx, l, func(time.Duration) map[string]session.Census {
-		l.closeEnded()
-		census := make(map[string]session.Census, len(l.rooms))
-		for _, room := range l.rooms {
-			census[room.ID()] = room.Census()
-		}
-		return census
-	})
+// Census implements [fleet.Host]. While epochs are in doubt it waits, so that nothing is published.
+func (l *loop) Census(ctx context.Context) (census map[string]session.Census, err error) {
+	for census == nil && err == nil {
+		census, err = ask(ctx, l, l.census)
+	}
+	return census, err
+}
+
+func (l *loop) census(now time.Duration) map[string]session.Census {
+	if l.doubted != 0 {
+		return nil
+	}
+	l.closeEnded(now)
+	census := make(map[string]session.Census, len(l.rooms))
+	for _, r := range l.rooms {
+		census[r.ID()] = r.Census()
+	}
+	return census
 }
 
 // End implements [fleet.Host].
@@ -86,20 +103,8 @@ func (l *loop) inRoom(ctx context.Context, id string, act func(now time.Duration
 	return err
 }
 
-func (l *loop) closeEnded() {
-	l.rooms = slices.DeleteFunc(l.rooms, func(room *session.Session) bool {
-		ended, _ := room.Ended()
-		if ended {
-			l.ended.Add(room.Stats())
-			l.log.Info("session ended", "session", room.ID())
-		}
-		return ended
-	})
-}
-
 // totals sums every session that there has been.
 func (l *loop) totals() session.Stats {
-	l.closeEnded()
 	total := l.ended
 	for _, room := range l.rooms {
 		total.Add(room.Stats())

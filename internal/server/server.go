@@ -48,11 +48,18 @@ func (s *Server) Seats() int { return s.config.Seats }
 
 // standAlone puts the parts of a cluster around an embedded registry.
 func (s *Server) standAlone() (err error) {
-	secret := control.NewSecret()
+	data, err := s.openData()
+	if err != nil {
+		return err
+	}
+	secret := data.secret
 	if s.config.SecretFile != "" || s.config.Internal != "" {
 		if secret, err = s.config.secret(); err != nil {
 			return err
 		}
+	}
+	if err = s.openStores(); err != nil {
+		return err
 	}
 	if err = s.listenPublic(); err != nil {
 		return err
@@ -66,7 +73,9 @@ func (s *Server) standAlone() (err error) {
 	s.loop = newLoop(s.game, s.config, transport.Key(secret.Derive(control.ForJoinTokens)), &router{s.socket, s.hub}, s.hub)
 
 	embedded, log, joins := registry.NewMemory(time.Now), s.config.Logger, metrics.NewSet()
-	agent := fleet.NewAgent(fleet.AgentConfig{Process: s.describe(localRegion, s.config.MaxSessions), Host: s.loop, Registry: embedded, Logger: log})
+	self := s.describe(localRegion, s.config.MaxSessions)
+	self.ID = data.holder() + self.ID
+	agent := s.enrol(fleet.AgentConfig{Process: self, Registry: embedded})
 	manager := fleet.NewManager(fleet.ManagerConfig{Region: localRegion, Registry: embedded, Processes: agent, Logger: log})
 	placer, err := s.config.placerAlone(s.game, embedded, manager)
 	if err != nil {
@@ -87,9 +96,12 @@ func (s *Server) standAlone() (err error) {
 	public.HandleFunc("GET /healthz", health(s.ticking))
 	s.routeSite(public, s.game, s.playSource)
 
-	s.background(agent.Run, manager.Run, placer.Run)
+	s.background(agent.Run, manager.Run, placer.Run, data.mark)
 	s.tasks = append(s.tasks, s.play, func(ctx context.Context) error {
-		// The first join must find room.
+		if err := s.loop.bringBack(ctx, data); err != nil && ctx.Err() == nil {
+			return fmt.Errorf("database: %w", err)
+		}
+		// The first join must find room, and the first resume its seat.
 		agent.Beat(ctx)
 		manager.Step(ctx)
 		log.Info("serving", "game", s.game.Name(), "http", s.URL(), "udp", s.socket.Addr().String(), "metrics", s.AdminURL()+"/metrics")
@@ -106,16 +118,27 @@ func (s *Server) listenUDP() (err error) {
 	return nil
 }
 
-// play ticks until ctx ends, then tells every player that the server is shutting down.
+// enrol gives the loop its stores, and an agent to speak for it.
+func (s *Server) enrol(settings fleet.AgentConfig) *fleet.Agent {
+	settings.Host, settings.Logger = s.loop, s.config.Logger
+	l := s.loop
+	l.db, l.checkpoints, l.registry, l.self, l.agent = s.db, s.checkpoints, settings.Registry, settings.Process, fleet.NewAgent(settings)
+	return l.agent
+}
+
+// play ticks until ctx ends, then stores every session and tells its players to resume.
 func (s *Server) play(ctx context.Context) error {
 	watching, stop := context.WithCancel(ctx)
 	defer stop()
-	go s.loop.watch(watching, s.config.Logger)
+	go s.loop.watch(watching, s.config.Logger, func() { close(s.hung) })
+	s.loop.keepers.Go(func() { s.loop.fence(watching) })
 	err := s.socket.Run(ctx, s.loop)
+	stop()
 	s.config.Logger.Info("shutting down", "players", s.loop.totals().Players)
 	s.loop.stop(netio.Now())
 	_ = s.socket.Close() // sends the farewells, without waiting for HTTP to end
 	s.hub.Close()
+	s.loop.awaitKeepers()
 	return err
 }
 

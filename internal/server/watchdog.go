@@ -2,34 +2,44 @@ package server
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"runtime/pprof"
 	"strings"
 	"time"
-
-	"github.com/tickwire/tickwire/netio"
 )
 
-// hangTime is how long a tick may run before it is reported.
-const hangTime = time.Second
+const (
+	// A loop that has not ticked for hangTime is reported. If game code holds it for giveUpTime, the process must be replaced.
+	hangTime, giveUpTime = time.Second, 2500 * time.Millisecond
+	watchPeriod          = 100 * time.Millisecond
+)
 
-// watch reports each tick that hangs, once, with the stacks that show where, until ctx ends.
-func (l *loop) watch(ctx context.Context, log *slog.Logger) {
-	checks := time.NewTicker(hangTime / 2)
-	defer checks.Stop()
-	for reported := int64(0); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-checks.C:
+// ErrHung is the end of a process in which game code does not return. Go cannot stop it, so the process must exit.
+var ErrHung = errors.New("a session has stopped ticking, so this process must be replaced")
+
+// watch reports each hang, once, with the stacks that show where, until ctx ends. It
+// counts its own looks, and not time, so that a pause of the whole process is no hang.
+func (l *loop) watch(ctx context.Context, log *slog.Logger, giveUp func()) {
+	for seen, stuck := l.ticks.Load(), -l.budget; sleep(ctx, watchPeriod); {
+		before := stuck
+		if stuck += watchPeriod; l.ticks.Load() != seen {
+			seen, stuck = l.ticks.Load(), -l.budget
 		}
-		began := l.tickBegan.Load()
-		if running := netio.Now() - time.Duration(began); began != 0 && began != reported && running > hangTime {
-			reported = began
+		culprit := l.host.Running()
+		if before < hangTime && stuck >= hangTime {
 			l.hangs.Inc()
 			var stacks strings.Builder
 			_ = pprof.Lookup("goroutine").WriteTo(&stacks, 1)
-			log.Error("a tick is hanging, and holds up every session of this process", "for", running, "stacks", stacks.String())
+			log.Error("a tick is hanging, and holds up every session of this process", "session", culprit, "stacks", stacks.String())
+		}
+		if stuck >= giveUpTime && culprit != "" {
+			blaming, cancel := context.WithTimeout(ctx, hangTime)
+			faults, err := l.db.Blame(blaming, culprit)
+			cancel()
+			log.Error("a session has stopped ticking; this process gives up all of its", "session", culprit, "faults", faults, "error", err)
+			giveUp()
+			return
 		}
 	}
 }

@@ -33,15 +33,14 @@ func TestAHangingTickIsReportedOnceWithItsStack(t *testing.T) {
 		require.NoError(t, err)
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		go l.watch(ctx, slog.New(slog.NewTextHandler(log, nil)))
+		go l.watch(ctx, slog.New(slog.NewTextHandler(log, nil)), func() { t.Error("the process was given up") })
 
 		for range 5 {
 			l.Tick(0)
 		}
-		time.Sleep(5 * hangTime)
-		assert.Empty(t, log, "neither slow ticks nor idleness are a hang")
+		assert.Empty(t, log, "slow ticks are no hang")
 
-		takes = 5 * hangTime
+		takes = (hangTime + giveUpTime) / 2
 		l.Tick(0)
 		require.Len(t, log, 1)
 		report := <-log
