@@ -26,6 +26,22 @@ groups:
         annotations:
           summary: A tick ran for over a second. The log has every goroutine's stack.
 
+      - alert: TickwireCheckpointsStale
+        expr: tickwire_checkpoint_age_seconds > 30
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: Checkpoints are not being stored, so a crash would cost over 30 s of play. The log says why.
+
+      - alert: TickwireDatabaseUnreachable
+        expr: rate(tickwire_epoch_check_failures_total[1m]) > 0
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: The database does not answer. Matches go on, but none could be restored or moved.
+
       - alert: TickwireDesyncs
         expr: increase(tickwire_resyncs_total[10m]) > 3
         for: 5m

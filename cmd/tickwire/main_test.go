@@ -84,7 +84,7 @@ func TestFailureNamesItsCause(t *testing.T) {
 		{"bench --game crowd --trace missing.csv", 1, "--trace: open missing.csv"},
 		{"bench --game crowd --line-of-sight", 1, `--line-of-sight: game "crowd" has no walls`},
 		{"serve --config missing.toml", 1, "--config: open missing.toml"},
-		{"serve --http 8080", 1, "http: listen tcp: address 8080: missing port"},
+		{"serve --http 8080 --data " + t.TempDir(), 1, "http: listen tcp: address 8080: missing port"},
 		{"bench --players 2 --link loss=100%", 1, "no bot could connect: timed out"},
 		{"bots --players 1 --url " + stranger.URL, 1, "is this a Tickwire server?"},
 	} {
@@ -120,7 +120,7 @@ func TestDemoLeavesOneSeatAndRunsWithoutGo(t *testing.T) {
 func TestInterruptIsNoFailure(t *testing.T) {
 	interrupted, interrupt := context.WithCancel(t.Context())
 	interrupt()
-	for _, line := range []string{"serve --http 127.0.0.1:0 --udp 127.0.0.1:0 --admin 127.0.0.1:0", "demo", "bench --players 2 --duration 100h"} {
+	for _, line := range []string{"serve --http 127.0.0.1:0 --udp 127.0.0.1:0 --admin 127.0.0.1:0 --data " + t.TempDir(), "demo", "bench --players 2 --duration 100h"} {
 		status, _, stderr := run(interrupted, line)
 		assert.Zero(t, status, "%s: %s", line, stderr)
 	}

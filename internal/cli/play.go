@@ -39,8 +39,9 @@ func (f playFlags) plan(e *env, host hostFlags) (load.Plan, error) {
 }
 
 type botsCommand struct {
-	URL        string `name:"url" default:"http://127.0.0.1:8080" help:"The server's HTTP address."`
-	Experience string `placeholder:"ID" help:"The experience to join (default: the one named after the game)."`
+	URL         string `name:"url" default:"http://127.0.0.1:8080" help:"The server's HTTP address."`
+	Experience  string `placeholder:"ID" help:"The experience to join (default: the one named after the game)."`
+	Credentials string `placeholder:"FILE" help:"A file with a JWT on each line, one for each bot (default: join as guests)."`
 	playFlags
 }
 
@@ -58,6 +59,9 @@ func (c *botsCommand) Run(e *env) error {
 		return err
 	}
 	plan.Experience = c.Experience
+	if plan.Credentials, err = load.ReadCredentials(c.Credentials); err != nil {
+		return err
+	}
 	report, err := load.Bots(e.ctx, c.URL, plan, func(r load.Report) {
 		e.status.set(fmt.Sprintf("%.0f s · %d playing · %.1f KB/s down · %.1f KB/s up · %.0f ms · %d desyncs",
 			r.Seconds, r.Joined-r.Disconnects, r.DownBytes/1000, r.UpBytes/1000, r.RTTMillis, r.Desyncs))

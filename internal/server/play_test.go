@@ -47,15 +47,6 @@ func TestBotsPlayWithoutDesync(t *testing.T) {
 	}
 }
 
-func TestShutdownTellsClientsWhy(t *testing.T) {
-	s := start(t, arena.Game, server.Config{Seats: 1})
-	a, b := s.seat("a"), s.seat("b")
-	s.stop()
-	s.playUntil(func() bool { return a.Err() != nil && b.Err() != nil })
-	assert.ErrorIs(t, a.Err(), transport.ServerShutdown)
-	assert.ErrorIs(t, b.Err(), transport.ServerShutdown)
-}
-
 func TestClientOfAnotherBuildIsToldWhy(t *testing.T) {
 	type Shield struct{ Charge uint8 }
 	s := start(t, arena.Game, server.Config{})

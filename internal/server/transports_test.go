@@ -64,7 +64,7 @@ func TestEveryTransportPlaysInOneSessionAndHearsTheShutdown(t *testing.T) {
 	s.stop()
 	for _, c := range s.conns {
 		s.playUntil(func() bool { return c.Err() != nil })
-		assert.ErrorIs(t, c.Err(), transport.ServerShutdown, c.Transport())
+		assert.ErrorIs(t, c.Err(), transport.Interrupted, c.Transport())
 	}
 }
 

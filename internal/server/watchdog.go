@@ -11,7 +11,7 @@ import (
 
 const (
 	// A loop that has not ticked for hangTime is reported. If game code holds it for giveUpTime, the process must be replaced.
-	hangTime, giveUpTime = time.Second, 2500 * time.Millisecond
+	hangTime, giveUpTime = time.Second, 5 * time.Second
 	watchPeriod          = 100 * time.Millisecond
 )
 
