@@ -345,19 +345,22 @@ export class Game {
   async #resume() {
     if (this.#resuming) return;
     this.#resuming = true;
+    const { state } = this; // "connecting", if the first handshake is stuck
     try {
       const reply = await /** @type {Seat} */ (this.#seat).resume();
       let line = this.#line;
       // An edge shows that the socket works. Without one, tokens that do not help put it in doubt.
-      const trusted = line?.serves(reply) && (reply.routingTicket || performance.now() - this.#triedAt < trialMs);
-      if (this.state !== "reconnecting") return;
-      if (!line || !trusted) line = await this.#withTransport((transport) => this.#open(transport, reply));
-      if (this.state === "reconnecting") {
+      const trusted =
+        line?.serves(reply) && (reply.routingTicket || performance.now() - this.#triedAt < trialMs);
+      if (this.state !== state || !line) return;
+      if (!trusted && state === "reconnecting")
+        line = await this.#withTransport((transport) => this.#open(transport, reply));
+      if (this.state === state) {
         this.#triedAt = Math.min(trusted ? this.#triedAt : Number.POSITIVE_INFINITY, performance.now());
         this.#present("resume", reply, line);
       } else if (line !== this.#line) line.close();
     } catch (error) {
-      if (this.state !== "reconnecting") return;
+      if (this.state !== state) return;
       this.error = /** @type {Error} */ (error);
       if (error instanceof Refusal) this.#end(error);
       else this.#engine.call("noToken");
@@ -444,7 +447,7 @@ export class Game {
     this.stats();
     this.#engine.stop();
     this.#line?.close();
-    this.#settle(new Refusal("closed"));
+    this.#settle(error ?? new Refusal("closed"));
     this.#enter("closed", error);
   }
 
@@ -475,7 +478,7 @@ export class Game {
     this.#events.push(...Events);
     this.#deliver();
     this.#follow(told.Status, told.Reason);
-    if (told.WantsToken && this.state === "reconnecting") this.#resume();
+    if (told.WantsToken && this.#line) this.#resume();
     if (told.EdgeDead) this.#line?.repin();
   }
 

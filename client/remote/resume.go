@@ -18,7 +18,7 @@ const (
 	heldTime = time.Second
 )
 
-// resumer fetches tokens for a client that is reconnecting. The client says when.
+// resumer fetches tokens for a client that is reconnecting, or whose first handshake is stuck. The client says when.
 type resumer struct {
 	tried time.Duration // since when tokens have been tried on this socket, in this outage
 
@@ -38,7 +38,7 @@ func (c *Conn) resume(now time.Duration) {
 	r := &c.resumer
 	wanted := c.WantsToken()
 	switch {
-	case c.State() != client.Reconnecting, c.released:
+	case c.State() == client.Playing, c.Err() != nil, c.released:
 		r.tried = 0
 		c.dropRequest()
 	case len(r.answered) > 0:

@@ -22,6 +22,8 @@ import (
 // dummy is the bot that stands still, to be shot. Its name is markup, which the page must show as it is.
 const dummy = "<img src=x>dummy"
 
+const anyPort = "127.0.0.1:0"
+
 // match is an arena server with bots on UDP, whose world a test can reach into.
 type match struct {
 	t      *testing.T
@@ -36,7 +38,6 @@ func buildClient(t *testing.T) fs.FS {
 }
 
 func startMatch(t *testing.T, browserClient fs.FS) *match {
-	const anyPort = "127.0.0.1:0"
 	m := &match{t: t, visits: make(chan func(*ecs.World), 1)}
 	s, err := server.Listen(arena.Game.With(ecs.Server(m.admit)), server.Config{
 		HTTP: anyPort, UDP: anyPort, Admin: anyPort, Logger: slog.New(slog.DiscardHandler),

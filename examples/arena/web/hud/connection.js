@@ -11,7 +11,7 @@ export function showConnection(game) {
     byId("connection").classList.toggle("passing", !closed);
     byId("again").hidden = !closed;
     write("connection-state", closed ? "Disconnected" : "Reconnecting…");
-    write("connection-detail", closed ? (game.error?.message ?? "") : "Your seat is held for a minute.");
+    write("connection-detail", closed ? (game.error?.message ?? "") : "Your seat is held.");
     if (closed) document.exitPointerLock();
   }
   game.onState(show);
