@@ -36,3 +36,23 @@ func Example() {
 	// on the server: 100
 	// on the client: 100
 }
+
+// The server dies, and its player resumes on one restored from two seconds before.
+func ExampleMatch_Restore() {
+	match := sessiontest.New(new(testing.T), ecs.Define("idle"), sessiontest.Config{})
+	player := match.Join(client.Bot{})
+	match.Run(time.Second)
+	checkpoint := match.Checkpoint()
+	match.Run(2 * time.Second)
+
+	match.Crash()
+	match.Run(time.Second)
+	fmt.Println(player.State())
+
+	match.Restore(checkpoint)
+	match.Run(time.Second)
+	fmt.Println(player.State(), "after losing", player.Stats().MostTicksLost, "ticks")
+	// Output:
+	// reconnecting
+	// playing after losing 120 ticks
+}

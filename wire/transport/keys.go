@@ -3,7 +3,6 @@ package transport
 import (
 	"crypto/aes"
 	"crypto/cipher"
-	"crypto/hkdf"
 	"crypto/sha256"
 	"crypto/subtle"
 	"fmt"
@@ -24,26 +23,33 @@ type keys [2 * packetKeySize]byte
 func (k *keys) up() cipher.AEAD   { return newGCM(k[:packetKeySize]) }
 func (k *keys) down() cipher.AEAD { return newGCM(k[packetKeySize:]) }
 
+// packetKeys is HKDF-SHA-256 for one block, which is two HMACs. Package
+// crypto/hkdf would bring SHA-3 and more into a browser's download.
 func packetKeys(secret *Secret, client, server nonce) keys {
-	salt := slices.Concat(client[:], server[:])
-	return keys(must(hkdf.Key(sha256.New, secret[:], salt, keyLabel, len(keys{}))))
+	salt := Secret(slices.Concat(client[:], server[:]))
+	extracted := Secret(hmac(&salt, secret[:]))
+	return hmac(&extracted, []byte(keyLabel), []byte{1})
 }
 
 func newGCM(key []byte) cipher.AEAD {
 	return must(cipher.NewGCM(must(aes.NewCipher(key))))
 }
 
-// mac is HMAC-SHA-256 of the joined parts, cut to tagSize. It is spelled out
-// because crypto/hmac allocates for each key, and a flood chooses the keys.
 func mac(key *Secret, parts ...[]byte) [tagSize]byte {
+	full := hmac(key, parts...)
+	return [tagSize]byte(full[:])
+}
+
+// hmac is HMAC-SHA-256 of the joined parts. It is spelled out because
+// crypto/hmac allocates for each key, and a flood chooses the keys.
+func hmac(key *Secret, parts ...[]byte) [sha256.Size]byte {
 	var scratch [sha256.BlockSize + maxRequestSize]byte
 	message := padKey(scratch[:], key, 0x36)
 	for _, part := range parts {
 		message = append(message, part...)
 	}
 	inner := sha256.Sum256(message)
-	outer := sha256.Sum256(append(padKey(scratch[:], key, 0x5c), inner[:]...))
-	return [tagSize]byte(outer[:])
+	return sha256.Sum256(append(padKey(scratch[:], key, 0x5c), inner[:]...))
 }
 
 func padKey(block []byte, key *Secret, pad byte) []byte {
