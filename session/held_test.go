@@ -130,3 +130,25 @@ func TestAHeldSessionNeitherTicksNorSpeaks(t *testing.T) {
 	tr.assertPlaying(players[0], newcomer)
 	assert.Equal(t, []string{"leave p2", "join p3"}, tr.hooks)
 }
+
+func TestHeldSeatsAndTakeoversReplay(t *testing.T) {
+	tr := newTrial(t, sessiontest.Config{Link: lossy})
+	players := tr.seat(3)
+	tr.Restore(tr.Checkpoint())
+	recording := tr.Record()
+	tr.Run(2 * time.Second)
+	players[0].Outage(12 * time.Second)
+	tr.Run(15 * time.Second)
+	tr.assertPlaying(players...)
+	recording.Verify()
+}
+
+func TestAHostNamesTheSessionWhoseCodeRuns(t *testing.T) {
+	l := newLab(t)
+	var seen []string
+	for _, id := range []string{"a", "b"} {
+		l.open(id, walk(ecs.Server(func(*ecs.World) { seen = append(seen, l.host.Running()) })))
+	}
+	l.host.Tick(l.now)
+	assert.Equal(t, []string{"a", "b", ""}, append(seen, l.host.Running()))
+}

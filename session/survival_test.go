@@ -32,7 +32,7 @@ type trial struct {
 	notes map[string][]uint32 // by sender
 }
 
-func newTrial(t *testing.T, config sessiontest.Config, options ...ecs.Option) *trial {
+func newTrial(t *testing.T, config sessiontest.Config) *trial {
 	tr := &trial{t: t, notes: map[string][]uint32{}}
 	hook := func(name string) func(*ecs.World, *ecs.Seat) {
 		return func(_ *ecs.World, seat *ecs.Seat) { tr.hooks = append(tr.hooks, name+" "+seat.Player()) }
@@ -44,7 +44,6 @@ func newTrial(t *testing.T, config sessiontest.Config, options ...ecs.Option) *t
 		ecs.ClientEvent(func(_ *ecs.World, from *ecs.Seat, n note) {
 			tr.notes[from.Player()] = append(tr.notes[from.Player()], n.Number)
 		}, ecs.Guard[note]{PerSecond: 100, Open: true}),
-		ecs.Options(options...),
 	), config)
 	return tr
 }
