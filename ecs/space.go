@@ -195,11 +195,8 @@ func (s *Space) MayReach(number int, center Vec3, radius float32) bool {
 	b := &s.bounds[number]
 	var squared float32
 	for axis, at := range center.Array() {
-		if gap := b.low[axis] - at; gap > 0 {
-			squared += gap * gap
-		} else if gap = at - b.high[axis]; gap > 0 {
-			squared += gap * gap
-		}
+		gap := max(b.low[axis]-at, at-b.high[axis], 0)
+		squared += gap * gap
 	}
-	return squared <= radius*radius*roundingRoom
+	return !(squared > radius*radius*roundingRoom)
 }

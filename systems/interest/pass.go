@@ -28,6 +28,7 @@ type Pass struct {
 	space      *ecs.Space // nil without a position component
 	spaceEpoch uint64
 	pages      []summary
+	reaches    []float32  // by page: the radius of the widest ring of anything in it
 	occlusion  *occlusion // nil without line of sight
 
 	regrouped bitset.BitSet // pages that every viewer looks at in this frame
@@ -77,6 +78,7 @@ func NewPass(frames *ecs.Frames) *Pass {
 func (p *Pass) Prepare() {
 	p.frame = p.frames.Newest()
 	p.pages = append(p.pages, make([]summary, len(p.frame.Pages)-len(p.pages))...)
+	p.reaches = append(p.reaches, make([]float32, len(p.pages)-len(p.reaches))...)
 	p.regrouped.ClearAll()
 	for number := range p.frames.Changed.EachSet() {
 		if page := p.frame.Pages[number]; page.Changes.Regrouped {
@@ -99,11 +101,12 @@ func (p *Pass) Prepare() {
 
 func (p *Pass) summarize(number uint, page *ecs.Page) {
 	s := &p.pages[number]
-	s.placed, s.unplaced = s.placed[:0], page.Alive
+	s.placed, s.unplaced, p.reaches[number] = s.placed[:0], page.Alive, 0
 	for _, k := range p.kinds {
 		if slots := s.unplaced & page.Has[k.component] & page.Has[p.rules.position.ID]; slots != 0 {
 			s.placed = append(s.placed, placed{k, slots})
 			s.unplaced &^= slots
+			p.reaches[number] = max(p.reaches[number], k.outermost())
 		}
 	}
 	s.always, s.toTeam, s.private = having(page, p.rules.Always), having(page, p.rules.AlwaysToTeam), having(page, p.rules.Private)

@@ -35,7 +35,7 @@ func (p *Pass) sweep(v *View) {
 	}
 	for range min(share, cold) {
 		number := s.rotor.Next(&p.nearby)
-		if v.pages.Pages.Test(number) || p.space.MayReach(int(number), v.eye, p.reach) {
+		if v.pages.Pages.Test(number) || p.space.MayReach(int(number), v.eye, p.reaches[number]) {
 			p.work.Set(number)
 		}
 	}
