@@ -36,10 +36,11 @@ func (v *Viewer) Holds(page int) (known, owned uint64) {
 // [Viewer.Holds], as a set of ages before the newest frame.
 func (v *Viewer) Trail(page, slot int) (ages uint64) {
 	l := v.upToDate(page)
-	for filled := l.filled; filled != 0; filled &= filled - 1 {
-		age := bits.TrailingZeros32(filled)
-		ages |= *l.heldAt(age) >> slot & 1 << age
+	var places uint32 // in the ring, the first highest
+	for _, held := range &l.held {
+		places = places<<1 | uint32(held>>(slot&lastSlot)&1)
 	}
+	ages = uint64(bits.RotateLeft32(places, int(l.dated%ecs.FrameRing)+1) & l.filled)
 	// In a slowed ring the client may still draw from an older sample, for which the oldest frame stands in.
 	if ages != 0 {
 		ages |= l.elder >> slot & 1 << (ecs.FrameRing - 1)

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/wire"
 	"github.com/tickwire/tickwire/wire/simd"
 )
 
@@ -19,6 +20,8 @@ type past struct {
 	points [ecs.FrameRing]simd.Points
 	// strides holds the furthest that any entity moved into each frame.
 	strides [ecs.FrameRing]float32
+	// peaks holds each entity's longest stride, squared, in this turn of the ring and in the one before.
+	peaks [2][wire.PageSize]float32
 }
 
 func (b *buffer) at(frame uint64) *simd.Points {
@@ -48,6 +51,7 @@ func (b *buffer) travel(from, to uint64) (distance float32) {
 // no past, and are given their first position as one.
 func (b *buffer) record(frame uint64, present, fresh uint64, position func(slot int) ecs.Vec3) {
 	var next simd.Points
+	var strides [wire.PageSize]float32 // squared
 	var stride float32
 	for slot := range next[0] {
 		next[0][slot] = float32(math.NaN())
@@ -56,14 +60,18 @@ func (b *buffer) record(frame uint64, present, fresh uint64, position func(slot 
 		slot := bits.TrailingZeros64(left)
 		at := position(slot)
 		setPoint(&next, slot, at)
-		if step := at.Sub(pointOf(&b.newest, slot)); fresh>>slot&1 == 0 && step.Dot(step) > stride {
-			stride = step.Dot(step)
+		if step := at.Sub(pointOf(&b.newest, slot)); fresh>>slot&1 == 0 {
+			strides[slot] = step.Dot(step)
+		}
+		if strides[slot] > stride {
+			stride = strides[slot]
 		}
 	}
 	if b.past == nil && stride > 0 {
 		b.past, b.changed = new(past), 0
 	}
 	if b.past != nil {
+		b.notePeaks(frame, present, fresh, &strides)
 		b.extend(frame, float32(math.Sqrt(float64(stride))))
 		for left := present & fresh; left != 0; left &= left - 1 {
 			for i, slot := 0, bits.TrailingZeros64(left); i < ecs.FrameRing; i++ {
@@ -72,6 +80,25 @@ func (b *buffer) record(frame uint64, present, fresh uint64, position func(slot 
 		}
 	}
 	b.newest, b.changed = next, frame
+}
+
+func (b *buffer) notePeaks(frame, present, fresh uint64, strides *[wire.PageSize]float32) {
+	peaks := &b.past.peaks
+	if frame/ecs.FrameRing != b.changed/ecs.FrameRing {
+		peaks[0], peaks[1] = [wire.PageSize]float32{}, peaks[0]
+	}
+	for ; present != 0; present &= present - 1 {
+		if slot := bits.TrailingZeros64(present); fresh>>slot&1 != 0 {
+			peaks[0][slot], peaks[1][slot] = 0, 0
+		} else if strides[slot] > peaks[0][slot] {
+			peaks[0][slot] = strides[slot]
+		}
+	}
+}
+
+// peak returns the furthest that an entity can have moved into any frame of the ring.
+func (b *buffer) peak(slot int) float32 {
+	return float32(math.Sqrt(float64(max(b.past.peaks[0][slot], b.past.peaks[1][slot]))))
 }
 
 // extend fills the past up to a frame with what has held until then.

@@ -108,7 +108,7 @@ func (p *Pass) search(found []Sighting, shooter *Shooter, q *Query) []Sighting {
 				slots &^= 1 << slot
 			}
 			if slots != 0 && q.Ray != nil {
-				slots &= g.candidates(number, q.Ray)
+				slots = g.candidates(number, slots, q.Ray)
 			}
 			for ; slots != 0; slots &= slots - 1 {
 				if s, ok := g.sight(number, bits.TrailingZeros64(slots), motion.MaxRide); ok && q.admits(s) && !g.teleportedSince(s) {
@@ -121,8 +121,9 @@ func (p *Pass) search(found []Sighting, shooter *Shooter, q *Query) []Sighting {
 }
 
 // candidates tests a page at once, at one time for all, against a ray thickened
-// by how far from there any of its entities can have been drawn.
-func (g *gaze) candidates(number int, ray *ecs.Ray) uint64 {
+// by how far from there any of its entities can have been drawn. Those that pass
+// are tested again by their own speeds, since one rocket thickens the ray for all.
+func (g *gaze) candidates(number int, slots uint64, ray *ecs.Ray) uint64 {
 	b, latest := g.buffers[number], g.frames.Newest().Number
 	oldest := latest - min(latest, ecs.FrameRing-1)
 	maxLag := g.motion.MaxLag(g.shooter.leeway.Most) // the gaps between samples follow the divisor at once
@@ -130,13 +131,21 @@ func (g *gaze) candidates(number int, ray *ecs.Ray) uint64 {
 	// Half the spread of delays, and then to the further of the two samples.
 	reach := uint64(1.5*maxLag) + 2
 	back := func(frames uint64) uint64 { return max(middle-min(middle, frames), oldest) }
-	margin := max(b.travel(back(reach+motion.MaxExtrapolation), middle), b.travel(middle, middle+reach))
+	first, last := back(reach+motion.MaxExtrapolation), min(middle+reach, latest)
+	margin := max(b.travel(first, middle), b.travel(middle, last))
 	// The bound holds neither for what the shooter predicts, nor after a run of lost samples.
 	_, unbounded := g.shooter.Viewer.Holds(number)
 	if b.past != nil {
 		unbounded |= g.shooter.Viewer.Unsampled(number, back(reach), min(uint64(max(g.at-g.motion.MaxLag(g.from.Stretch), 0)), g.newest))
 	}
-	return nearRay(b.at(middle), ray, ray.Radius+margin) | unbounded
+	points, frames := b.at(middle), float32(max(middle-first, last-middle))
+	near := nearRay(points, ray, ray.Radius+margin) & slots
+	for left := near; left != 0 && b.past != nil; left &= left - 1 {
+		if slot := bits.TrailingZeros64(left); !within(pointOf(points, slot), ray, ray.Radius+frames*b.peak(slot)) {
+			near &^= 1 << slot
+		}
+	}
+	return near | slots&unbounded
 }
 
 // sight works out how the shooter drew one entity, following at most so many carriers.

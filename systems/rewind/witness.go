@@ -55,9 +55,13 @@ func (q *Query) admits(s Sighting) bool {
 	if q.Ray == nil || s.Entity == q.Shooter {
 		return s.Entity != q.Shooter
 	}
-	offset := s.Position.Sub(q.Ray.Origin)
-	aside := offset.Sub(q.Ray.Direction.Scale(min(max(offset.Dot(q.Ray.Direction), 0), q.Ray.Length)))
-	return aside.Dot(aside) <= q.Ray.Radius*q.Ray.Radius
+	return within(s.Position, q.Ray, q.Ray.Radius)
+}
+
+func within(point ecs.Vec3, ray *ecs.Ray, radius float32) bool {
+	offset := point.Sub(ray.Origin)
+	aside := offset.Sub(ray.Direction.Scale(min(max(offset.Dot(ray.Direction), 0), ray.Length)))
+	return aside.Dot(aside) <= radius*radius
 }
 
 func nearRay(points *simd.Points, ray *ecs.Ray, radius float32) uint64 {
