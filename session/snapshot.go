@@ -41,11 +41,15 @@ func (p *player) sendSnapshot(now time.Duration, frame uint64) {
 	s.probe.lap(passInterest)
 
 	keepingUp := s.post.Sort(p.seat, s.sender, &p.peer.Lanes[stream.EventLane])
-	p.sendMessages(out, frame, max(out.Credit()/2, 0))
+	keep := max(out.Credit()/2, 0)
+	p.sendMessages(out, frame, keep)
+	cutShort := out.Credit() <= keep+stream.MinChunkBits
 	s.probe.lap(passMessages)
 	s.sender.Finish()
 	s.probe.lap(passEntities)
-	p.sendMessages(out, frame, 0)
+	if cutShort {
+		p.sendMessages(out, frame, 0)
+	}
 	s.post.Write(out, ecs.Low, 0)
 	s.post.Drop()
 	s.probe.lap(passMessages)

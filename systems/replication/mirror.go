@@ -170,14 +170,14 @@ func (m *Mirror) readFull(r *codec.Reader, frame uint64, page, slot int, audienc
 
 func (m *Mirror) readDelta(r *codec.Reader, frame uint64, t *Track, ages codec.Ages, predictor *codec.Predictor) error {
 	var bases [3][]int32
-	at := t.len() - 1
-	for i, age := range ages {
+	at, sampled := t.len()-1, uint64(0)
+	for i, age := range &ages {
 		if age != 0 {
 			if at = t.baseline(frame-uint64(age), at+1); at < 0 {
 				return m.lacking(frame)
 			}
 		}
-		bases[i] = t.sample(at)
+		bases[i], sampled = t.sample(at), max(sampled, t.frames[at])
 	}
 	sample := m.sample[:t.Shape.Lanes]
 	var before []int32
@@ -200,7 +200,7 @@ func (m *Mirror) readDelta(r *codec.Reader, frame uint64, t *Track, ages codec.A
 		return stream.ErrMalformed
 	}
 	// A baseline newer than the sample that it found says that the entity rested until then.
-	if _, rested := t.At(frame - uint64(ages[0])); rested < frame-uint64(ages[0]) {
+	if sampled < frame-uint64(ages[0]) {
 		m.resting = append(m.resting[:0], bases[0]...)
 		t.insert(frame-uint64(ages[0]), m.resting)
 	}

@@ -132,7 +132,9 @@ func (t *Track) insert(frame uint64, sample []int32) {
 	}
 	at := t.before(frame, len(t.frames)) + 1
 	if at == len(t.frames) {
-		t.frames, t.lanes = append(t.frames, frame), append(t.lanes, sample...)
+		// Appending in place writes no pointer, and so meets no write barrier.
+		t.frames = append(t.frames, frame)
+		t.lanes = append(t.lanes, sample...)
 		return
 	}
 	t.frames, t.lanes = slices.Insert(t.frames, at, frame), slices.Insert(t.lanes, at*len(sample), sample...)
