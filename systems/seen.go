@@ -43,7 +43,7 @@ func seen[T any](w *ecs.World, shooter ecs.Entity, ray *ecs.Ray, filters []ecs.F
 	defer answer.Close()
 	for {
 		var value T
-		if e := answer.Next(wire.Bytes(&value)); e == 0 || !yield(e, value) {
+		if e := answer.Next(component, wire.Bytes(&value)); e == 0 || !yield(e, value) {
 			return
 		}
 	}

@@ -19,18 +19,17 @@ const (
 
 // Answer is a query that is being answered.
 type Answer struct {
-	witness   *Witness
-	component *ecs.ComponentInfo
-	found     []Sighting
-	next      int
-	journal   ecs.Journal // nil unless the answer is noted
-	seat      ecs.SeatID
-	recalled  bool
+	witness  *Witness
+	found    []Sighting
+	next     int
+	journal  ecs.Journal // nil unless the answer is noted
+	seat     ecs.SeatID
+	recalled bool
 }
 
 // Ask starts a query. The caller must close the answer, the newest first.
 func (wt *Witness) Ask(w *ecs.World, q *Query) Answer {
-	a := Answer{witness: wt, component: q.Component}
+	a := Answer{witness: wt}
 	if wt.Recall != nil {
 		if data := wt.Recall(); len(data) == 1 && data[0] == seenPast {
 			a.recalled = true
@@ -50,8 +49,8 @@ func (wt *Witness) Ask(w *ecs.World, q *Query) Answer {
 	return a
 }
 
-// Next fills value with the component of the next entity seen, and returns that entity; or zero.
-func (a *Answer) Next(value []byte) ecs.Entity {
+// Next fills value with the queried component of the next entity seen, and returns that entity; or zero.
+func (a *Answer) Next(component *ecs.ComponentInfo, value []byte) ecs.Entity {
 	if a.recalled {
 		data := a.witness.Recall()
 		if len(data) != 1+8+len(value) || data[0] != seenEntity {
@@ -62,7 +61,7 @@ func (a *Answer) Next(value []byte) ecs.Entity {
 	}
 	for a.next < len(a.found) {
 		s := a.found[a.next]
-		if a.next++; !a.witness.load(s, a.component, value) {
+		if a.next++; !a.witness.load(s, component, value) {
 			continue
 		}
 		if a.journal != nil {
