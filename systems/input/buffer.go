@@ -105,7 +105,7 @@ func (b *Buffer) Read(r *codec.Reader, done, arrival uint64) error {
 			r.Full(b.ring.format, b.window.now)
 		} else {
 			predictor, base := b.window.baselines()
-			r.Delta(b.ring.format, predictor, b.window.now, &base)
+			r.Delta(b.ring.format, predictor, b.window.now, base)
 		}
 		if r.Err() != nil {
 			return stream.ErrMalformed

@@ -139,9 +139,10 @@ var predictors = [...]codec.Predictor{
 
 // window is the input being coded and the three coded before it.
 type window[T any] struct {
-	now   []T
-	base  [3][]T
-	depth int
+	now    []T
+	base   [3][]T
+	depth  int
+	padded [3][]T // base, with the last one present standing in for those absent
 }
 
 func newWindow[T any](lanes int) window[T] {
@@ -155,6 +156,7 @@ func (w *window[T]) slide() {
 	w.depth = min(w.depth+1, len(w.base))
 }
 
-func (w *window[T]) baselines() (*codec.Predictor, [3][]T) {
-	return &predictors[w.depth], [3][]T{w.base[0], w.base[min(1, w.depth-1)], w.base[w.depth-1]}
+func (w *window[T]) baselines() (*codec.Predictor, *[3][]T) {
+	w.padded[0], w.padded[1], w.padded[2] = w.base[0], w.base[min(1, w.depth-1)], w.base[w.depth-1]
+	return &predictors[w.depth], &w.padded
 }

@@ -83,7 +83,7 @@ func (h *History) Write(w *codec.Writer) {
 			w.Full(lanes, h.window.now, 0)
 		} else {
 			predictor, base := h.window.baselines()
-			w.Delta(lanes, predictor, h.window.now, &base, 0)
+			w.Delta(lanes, predictor, h.window.now, base, 0)
 		}
 		h.window.slide()
 	}

@@ -69,16 +69,16 @@ func checksum(page *ecs.Page, layers []layer, slots uint64) (total uint32) {
 		return 0
 	}
 	var sums [wire.PageSize]uint32
-	for left := slots; left != 0; left &= left - 1 {
-		slot := bits.TrailingZeros64(left) & lastSlot
-		sums[slot] = checksumSeed(slot, uint32(page.Generations[slot]))
+	var listed [wire.PageSize]uint8
+	for _, slot := range appendSlots(listed[:0], slots) {
+		sums[slot&lastSlot] = checksumSeed(int(slot), uint32(page.Generations[slot&lastSlot]))
 	}
 	for i := range layers {
-		rows, has := page.Layers[layers[i].index], page.Has[layers[i].component]&slots
+		rows, having := page.Layers[layers[i].index], appendSlots(listed[:0], page.Has[layers[i].component]&slots)
 		for lane := range rows {
-			for left, row := has, &rows[lane]; left != 0; left &= left - 1 {
-				slot := bits.TrailingZeros64(left) & lastSlot
-				sums[slot] = mix(sums[slot], row[slot])
+			row := &rows[lane]
+			for _, slot := range having {
+				sums[slot&lastSlot] = mix(sums[slot&lastSlot], row[slot&lastSlot])
 			}
 		}
 	}
@@ -86,6 +86,13 @@ func checksum(page *ecs.Page, layers []layer, slots uint64) (total uint32) {
 		total += sum
 	}
 	return total
+}
+
+func appendSlots(to []uint8, slots uint64) []uint8 {
+	for ; slots != 0; slots &= slots - 1 {
+		to = append(to, uint8(bits.TrailingZeros64(slots)))
+	}
+	return to
 }
 
 // ReadAudit checks the mirror against a section that follows its tag.

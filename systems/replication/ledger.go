@@ -186,21 +186,26 @@ func (l *ledger) lost(frame, slots uint64) {
 // cohort returns the form of the lowest of the slots, by the newest baselines
 // that it has among the usable ages, and all of the slots that share that form.
 func (l *ledger) cohort(slots uint64, usable uint32) (form, uint64) {
-	slot := bits.TrailingZeros64(slots) & lastSlot
-	audience := ecs.ToPublic
-	if l.owned>>slot&1 != 0 {
+	first, audience := slots&-slots, ecs.ToPublic
+	if l.owned&first != 0 {
 		audience = ecs.ToOwner
-	} else if l.teamed>>slot&1 != 0 {
+	} else if l.teamed&first != 0 {
 		audience = ecs.ToTeam
 	}
 	f, slots := formFor(audience), slots&l.slotsOf(audience)
-	for shift := uint64(0); usable != 0 && shift < uint64(baselines*ageBits); usable &= usable - 1 {
-		age := bits.TrailingZeros32(usable)
+	for age, found := 0, 0; usable != 0; age, usable = age+1, usable>>1 {
+		if usable&1 == 0 {
+			continue
+		}
 		held := *l.heldAt(age)
-		has := -(held >> slot & 1) // all ones or none, where a branch would be a guess
-		slots &^= held ^ has
-		f |= form(uint64(age) & has << (shift & 31))
-		shift += ageBits & has
+		if held&first == 0 {
+			slots &^= held
+			continue
+		}
+		f, slots = f|form(age)<<(found*ageBits&31), slots&held
+		if found++; found == baselines {
+			break
+		}
 	}
 	return f, slots
 }
