@@ -44,10 +44,11 @@ func Fixed(game *ecs.Game, bot client.Bot) Game {
 }
 
 type commands struct {
-	Demo  demoCommand  `cmd:"" help:"Run a server and 99 bots on this machine, with a seat left for you."`
-	Serve serveCommand `cmd:"" help:"Run the whole system in one process."`
-	Bots  botsCommand  `cmd:"" help:"Play against a server with real clients over real sockets."`
-	Bench benchCommand `cmd:"" help:"Measure a server and its clients in memory, in virtual time."`
+	Demo   demoCommand   `cmd:"" help:"Run a server and 99 bots on this machine, with a seat left for you."`
+	Serve  serveCommand  `cmd:"" help:"Run the whole system in one process."`
+	Bots   botsCommand   `cmd:"" help:"Play against a server with real clients over real sockets."`
+	Bench  benchCommand  `cmd:"" help:"Measure a server and its clients in memory, in virtual time."`
+	Replay replayCommand `cmd:"" help:"Run a recorded match again, check it, and show it."`
 
 	Cluster    clusterCommand    `cmd:"" group:"Cluster" help:"Run every role below on this machine, in two regions."`
 	Secrets    secretsCommand    `cmd:"" group:"Cluster" help:"Generate a cluster's secrets."`
@@ -138,9 +139,11 @@ func (f gameFlags) load(e *env, host hostFlags) (*ecs.Game, error) {
 	game, err := chosen.Load(f.Trace, f.Seed)
 	switch {
 	case err != nil && f.Trace != "":
-		err = fmt.Errorf("--trace: %w", err)
-	case err == nil && host.LineOfSight:
+		return nil, fmt.Errorf("--trace: %w", err)
+	case err != nil:
+		return nil, err
+	case host.LineOfSight:
 		game = game.With(chosen.LineOfSight)
 	}
-	return game, err
+	return f.label(game, host), nil
 }

@@ -72,6 +72,7 @@ func (c *botsCommand) Run(e *env) error {
 type benchCommand struct {
 	playFlags
 	hostFlags
+	Record string `placeholder:"FILE" help:"Write the match to a file, for replay."`
 }
 
 func (c *benchCommand) Run(e *env) error {
@@ -79,9 +80,13 @@ func (c *benchCommand) Run(e *env) error {
 	if err != nil {
 		return err
 	}
+	finish, err := recordTo(c.Record, &plan)
+	if err != nil {
+		return err
+	}
 	e.status.set(fmt.Sprintf("playing %v of %s with %d bots…", plan.Duration, c.Game, plan.Players))
 	report, err := load.Bench(e.ctx, plan)
-	return e.print(report, c.JSON, err)
+	return e.print(report, c.JSON, errors.Join(err, finish()))
 }
 
 // print writes the report of a run, unless the run failed before anyone played.

@@ -23,6 +23,7 @@ type serverFlags struct {
 	Admin  string `placeholder:"ADDR" help:"The address for the inspector and /metrics (default: 127.0.0.1:9090; in demo, a free port)."`
 	Data   string `placeholder:"DIR" help:"The directory for checkpoints and the database (default: tickwire-data/GAME; in demo, a temporary one)."`
 	Config string `placeholder:"FILE" help:"A TOML configuration file."`
+	Record bool   `help:"Write a replay of each session to the data directory."`
 }
 
 // config takes each address from its flag, else from the file, else from fallback.
@@ -33,7 +34,7 @@ func (f serverFlags) config(e *env, fallback string) (c server.Config, err error
 		}
 	}
 	c.HTTP, c.UDP, c.Admin = cmp.Or(f.HTTP, c.HTTP, fallback), cmp.Or(f.UDP, c.UDP, fallback), cmp.Or(f.Admin, c.Admin, fallback)
-	c.Data, c.Logger = cmp.Or(f.Data, c.Data), e.log
+	c.Data, c.Record, c.Logger = cmp.Or(f.Data, c.Data), f.Record || c.Record, e.log
 	return c, nil
 }
 

@@ -52,6 +52,11 @@ type Config struct {
 	Origins []string `toml:"origins"`
 	// Data is the directory for what a server that stands alone stores. It is made private to the user, and locked.
 	Data string `toml:"data"`
+	// Record has every session write a replay to RecordDir, by default replays in Data.
+	// The oldest there are removed when all pass RecordMB, by default 1,024 MiB.
+	Record    bool   `toml:"record"`
+	RecordDir string `toml:"record_dir"`
+	RecordMB  int    `toml:"record_mb"`
 	Recovery
 
 	// Seats is the most players in a session; 100 by default.
@@ -153,6 +158,10 @@ func (c Config) withDefaults() (_ Config, err error) {
 		return c, fmt.Errorf("public_udp is %q; it must be a host and a port, such as play.example.com:7777", c.PublicUDP)
 	case (c.TLSCert == "") != (c.TLSKey == ""):
 		return c, errors.New("tls_cert and tls_key must be set together")
+	}
+	c, err = c.withRecording()
+	if err != nil {
+		return c, err
 	}
 	for _, origin := range c.Origins {
 		if page, err := url.Parse(origin); err != nil || page.Host == "" || origin != strings.ToLower(page.Scheme+"://"+page.Host) {

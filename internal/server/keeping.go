@@ -107,6 +107,7 @@ func (l *loop) adopt(s *session.Session, spec control.Spec, epoch uint64) *room 
 	}
 	r.savedAt.Store(int64(netio.Now()))
 	r.blank <- new(session.Image)
+	l.recordings.start(s, spec)
 	r.accounts = l.openAccounts(r)
 	s.Hold(l.doubted != 0)
 	l.rooms = append(l.rooms, r)
@@ -133,6 +134,7 @@ func (r *room) retire() {
 func (l *loop) drop(r *room) {
 	r.retire()
 	r.accounts.close()
+	l.recordings.stop(r.Session)
 	if ended, _ := r.Ended(); ended {
 		l.ended.Add(r.Stats())
 	}

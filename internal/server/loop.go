@@ -48,6 +48,7 @@ type loop struct {
 	tickTime   *metrics.PrometheusHistogram
 	ticks      atomic.Uint64
 	hangs      *metrics.Counter
+	recordings *recordings
 	links      linkMetrics
 	busy       time.Duration
 	overBudget uint64
@@ -61,7 +62,7 @@ func newLoop(game *ecs.Game, config Config, key transport.Key, out transport.Sen
 	}
 	l.tickTime = l.metrics.NewPrometheusHistogramExt("tickwire_tick_seconds", metrics.ExponentialBuckets(25e-6, 2, 13))
 	l.hangs = l.metrics.NewCounter("tickwire_ticks_hung_total")
-	l.links = newLinkMetrics(l.metrics)
+	l.links, l.recordings = newLinkMetrics(l.metrics), newRecordings(config, l.metrics)
 	l.keeping = newKeeping(config.Recovery, l.metrics)
 	return l
 }
@@ -103,6 +104,7 @@ func (l *loop) Tick(now time.Duration) {
 
 func (l *loop) stop(now time.Duration) {
 	l.putAway(now)
+	l.recordings.close()
 	close(l.stopped)
 }
 

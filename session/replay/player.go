@@ -85,14 +85,22 @@ func (p *Player) Step() error {
 	if p.broken != nil {
 		return p.broken
 	}
-	differing, err := p.play()
-	if p.broken = err; err == nil && differing != nil {
+	if p.broken = p.play(); p.broken != nil {
+		return p.broken
+	}
+	var differing []string
+	for i, sum := range p.digest.Sums() {
+		if at := p.places[i]; at >= 0 && sum != p.sums[at] {
+			differing = append(differing, p.digest.Names[i])
+		}
+	}
+	if differing != nil {
 		return &Difference{p.world.Tick(), differing}
 	}
-	return err
+	return nil
 }
 
-// Seek moves to a tick, or to the first after it that the file has, or to the last. It reports no [Difference].
+// Seek moves to a tick, or to the first after it that the file has, or to the last. It checks no hashes.
 func (p *Player) Seek(tick uint64) error {
 	tick = min(max(tick, p.file.First()), p.file.Last())
 	key := 0
@@ -107,7 +115,7 @@ func (p *Player) Seek(tick uint64) error {
 		}
 	}
 	for p.broken == nil && p.world.Tick() < tick {
-		_, p.broken = p.play()
+		p.broken = p.play()
 	}
 	return p.broken
 }
@@ -141,8 +149,8 @@ func (p *Player) load(block int) (err error) {
 	return nil
 }
 
-// play runs entries up to the end of a tick, and names the fields that then differ.
-func (p *Player) play() (differing []string, err error) {
+// play runs entries up to the end of a tick.
+func (p *Player) play() (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("the game panicked at tick %d: %v\n%s", p.world.Tick(), cause, debug.Stack())
@@ -154,12 +162,12 @@ func (p *Player) play() (differing []string, err error) {
 		case !ok:
 			err = p.turn()
 		case entry.Kind == ecs.EntryDone:
-			return p.compare(entry.Data)
+			return p.readSums(entry.Data)
 		case !p.redo(entry):
 			err = p.malformed()
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
 }
@@ -181,20 +189,15 @@ func (p *Player) malformed() error {
 	return fmt.Errorf("after tick %d: %w", p.world.Tick(), errMalformed)
 }
 
-func (p *Player) compare(changed []byte) (differing []string, err error) {
+func (p *Player) readSums(changed []byte) error {
 	r := Reader{rest: changed}
 	for at := uint64(0); len(r.rest) > 0; at++ {
 		at += r.number()
 		sum := r.take(4)
 		if r.err != nil || at >= uint64(len(p.sums)) {
-			return nil, p.malformed()
+			return p.malformed()
 		}
 		p.sums[at] = binary.LittleEndian.Uint32(sum)
 	}
-	for i, sum := range p.digest.Sums() {
-		if at := p.places[i]; at >= 0 && sum != p.sums[at] {
-			differing = append(differing, p.digest.Names[i])
-		}
-	}
-	return differing, nil
+	return nil
 }
