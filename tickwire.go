@@ -7,9 +7,11 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
 
 	"github.com/tickwire/tickwire/client"
 	"github.com/tickwire/tickwire/control"
+	"github.com/tickwire/tickwire/control/durable"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/cli"
 	"github.com/tickwire/tickwire/internal/server"
@@ -54,6 +56,18 @@ func Matcher(experience string, match control.Matcher) Option {
 			g.Matchers = map[string]control.Matcher{}
 		}
 		g.Matchers[experience] = match
+	}}
+}
+
+// Outbox hands each T that the game posts with systems.Post to a function, off
+// the tick, until it returns nil. An entry may come more than once, to any of a
+// cluster's processes, and always under the same key.
+func Outbox[T any](handle func(ctx context.Context, key string, value T) error) Option {
+	return Option{func(g *cli.Game) {
+		if g.Outbox == nil {
+			g.Outbox = durable.Handlers{}
+		}
+		maps.Copy(g.Outbox, durable.Handle(handle))
 	}}
 }
 

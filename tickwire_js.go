@@ -22,3 +22,6 @@ func Wasm(fs.FS, string) Option { return Option{} }
 
 // Matcher is for the server.
 func Matcher(string, any) Option { return Option{} }
+
+// Outbox is for the server.
+func Outbox(any) Option { return Option{} }

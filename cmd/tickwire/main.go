@@ -4,7 +4,11 @@
 package main
 
 import (
+	"context"
+	"log/slog"
+
 	"github.com/tickwire/tickwire/client"
+	"github.com/tickwire/tickwire/control/durable"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/examples/arena"
 	"github.com/tickwire/tickwire/examples/crowd"
@@ -14,11 +18,16 @@ import (
 func main() { cli.Main(games...) }
 
 var games = []cli.Game{
-	{Name: "arena", Bot: client.BotOf(arena.Bot), Load: loadArena, LineOfSight: arena.LineOfSight, Page: arena.Page},
+	{Name: "arena", Bot: client.BotOf(arena.Bot), Load: loadArena, LineOfSight: arena.LineOfSight, Page: arena.Page, Outbox: durable.Handle(announce)},
 	{Name: "crowd", Bot: client.BotOf(crowd.Bot), Load: loadCrowd, TakesTrace: true},
 }
 
 func loadArena(string, uint64) (*ecs.Game, error) { return arena.Game, nil }
+
+func announce(ctx context.Context, key string, result arena.Result) error {
+	slog.InfoContext(ctx, "a round is won", "key", key, "winner", result.Winner, "points", result.Points)
+	return nil
+}
 
 func loadCrowd(trace string, seed uint64) (*ecs.Game, error) {
 	if trace == "" {

@@ -130,7 +130,7 @@ func (c *Clerk) Cut(last bool) func(context.Context) error {
 	}
 }
 
-// Hurry makes a commit due as soon as the one under way is answered.
+// Hurry makes a commit due now, unless one is under way.
 func (c *Clerk) Hurry() { c.saveAt, c.saving.next = c.now, c.now }
 
 func (c *Clerk) committed(stamp uint64, err error) {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/tickwire/tickwire/client"
 	"github.com/tickwire/tickwire/control"
+	"github.com/tickwire/tickwire/control/durable"
 	"github.com/tickwire/tickwire/ecs"
 )
 
@@ -36,6 +37,8 @@ type Game struct {
 	Wasm fs.FS
 	// Matchers replace the queue's matching, by experience.
 	Matchers map[string]control.Matcher
+	// Outbox takes what the game posts.
+	Outbox durable.Handlers
 }
 
 // Fixed returns a game that needs no loading.

@@ -75,7 +75,7 @@ func (c *gatewayCommand) Run(e *env) error {
 	}
 	return c.run(e, func(config server.Config) (*server.Process, error) {
 		config.HTTP, config.Internal = cmp.Or(c.HTTP, config.HTTP), cmp.Or(c.Internal, config.Internal)
-		config.Site, config.Matchers = e.site(c.chosen(e), nil), c.chosen(e).Matchers
+		config.Site, config.Matchers, config.Outbox = e.site(c.chosen(e), nil), c.chosen(e).Matchers, c.chosen(e).Outbox
 		return server.Gateway(game, config)
 	})
 }
@@ -121,6 +121,7 @@ func (c *gameServerCommand) Run(e *env) error {
 	unsignalled.ctx = context.WithoutCancel(e.ctx)
 	return c.run(&unsignalled, func(config server.Config) (*server.Process, error) {
 		config.UDP, config.Drain = c.UDP, e.ctx.Done()
+		config.Outbox = c.chosen(e).Outbox
 		return server.GameServer(game, c.over(config))
 	})
 }

@@ -54,7 +54,7 @@ func (c *serveCommand) Run(e *env) error {
 		return err
 	}
 	config.Data = cmp.Or(config.Data, server.DefaultData(game))
-	config.Site, config.Matchers = e.site(c.chosen(e), nil), c.chosen(e).Matchers
+	config.Site, config.Matchers, config.Outbox = e.site(c.chosen(e), nil), c.chosen(e).Matchers, c.chosen(e).Outbox
 	srv, err := server.Listen(game, config)
 	if err != nil {
 		return err
@@ -107,7 +107,7 @@ func (c *demoCommand) Run(e *env) error {
 		return errors.New("seats is 1; a demo needs one for you and one for a bot")
 	}
 	bar := e.buildBar()
-	config.Site, config.Matchers = e.site(c.chosen(e), bar.show), c.chosen(e).Matchers
+	config.Site, config.Matchers, config.Outbox = e.site(c.chosen(e), bar.show), c.chosen(e).Matchers, c.chosen(e).Outbox
 	_, unplayable := config.Site.Wasm()
 	bar.clear()
 	srv, err := server.Listen(game, config)

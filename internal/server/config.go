@@ -19,6 +19,7 @@ import (
 
 	"github.com/tickwire/tickwire/control"
 	"github.com/tickwire/tickwire/control/checkpoint"
+	"github.com/tickwire/tickwire/control/durable"
 	"github.com/tickwire/tickwire/control/fleet"
 	"github.com/tickwire/tickwire/control/gateway"
 	"github.com/tickwire/tickwire/ecs"
@@ -77,6 +78,8 @@ type Config struct {
 	Experiences []control.Experience `toml:"experience"`
 	// Matchers replace the queue's matching by skill, by experience.
 	Matchers map[string]control.Matcher `toml:"-"`
+	// Outbox takes what the game posts; [durable.Handle] makes it.
+	Outbox durable.Handlers `toml:"-"`
 
 	// Internal is the address for trusted backends and other roles. In one process there is none by default.
 	Internal string `toml:"internal"`

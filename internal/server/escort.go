@@ -113,11 +113,15 @@ func (l *loop) handOver(r *room, stream *fleet.Stream, image *session.Image, buf
 
 // thaw goes on with a frozen session, at a new epoch.
 func (l *loop) thaw(r *room, epoch uint64) error {
+	books, err := l.books(r.spec.ID)
+	if err != nil {
+		return err
+	}
 	l.agent.Vacate(r.spec)
 	if err := l.do(func(time.Duration) {
 		l.drop(r)
 		r.Thaw()
-		l.adopt(r.Session, r.spec, epoch)
+		l.adopt(r.Session, r.spec, epoch, books)
 	}); err != nil {
 		return err
 	}

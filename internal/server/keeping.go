@@ -79,7 +79,7 @@ type room struct {
 	*session.Session
 	spec     control.Spec
 	epoch    uint64
-	accounts *accounts
+	accounts accounts
 
 	// The keeper hands its image to the loop through blank, and gets it back in a cut.
 	blank  chan *session.Image
@@ -99,7 +99,7 @@ type room struct {
 }
 
 // adopt starts to keep a session whose epoch is this process's.
-func (l *loop) adopt(s *session.Session, spec control.Spec, epoch uint64) *room {
+func (l *loop) adopt(s *session.Session, spec control.Spec, epoch uint64, books durable.Books) *room {
 	r := &room{
 		Session: s, spec: spec, epoch: epoch,
 		blank: make(chan *session.Image, 1), cuts: make(chan cut, 2), stored: make(chan struct{}), kept: make(chan struct{}),
@@ -107,8 +107,12 @@ func (l *loop) adopt(s *session.Session, spec control.Spec, epoch uint64) *room 
 	}
 	r.savedAt.Store(int64(netio.Now()))
 	r.blank <- new(session.Image)
+<<<<<<< HEAD
 	l.recordings.start(s, spec)
 	r.accounts = l.openAccounts(r)
+=======
+	r.accounts = l.openAccounts(r, books)
+>>>>>>> ca99bbc (Serve progress, purchases and the outbox)
 	s.Hold(l.doubted != 0)
 	l.rooms = append(l.rooms, r)
 
@@ -224,6 +228,7 @@ func (l *loop) putAway(now time.Duration) {
 		if r.retired {
 			r.End(now, transport.SessionEnded)
 		} else if !r.moving && l.doubted == 0 {
+			r.accounts.hurry()
 			r.cut(now, new(session.Image))
 		}
 		r.Abandon(now, true)

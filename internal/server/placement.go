@@ -77,13 +77,17 @@ func (p *Process) gateway(secret control.Secret, config gateway.Config) (*gatewa
 }
 
 // serveInternal serves a gateway's endpoints for backends and for edges, each behind its own credential.
-func (p *Process) serveInternal(secret control.Secret, front *gateway.Gateway) error {
+func (p *Process) serveInternal(game *ecs.Game, secret control.Secret, front *gateway.Gateway) error {
 	listener, err := p.listen("internal", p.config.Internal)
 	if err != nil {
 		return err
 	}
 	mux := http.NewServeMux()
-	mux.Handle("/sessions", fleet.Guard(secret.Derive(control.ForBackend).Hex(), front.Backend()))
+	backend := secret.Derive(control.ForBackend).Hex()
+	purchases := fleet.Guard(backend, gateway.Purchases(p.db, game.Name()))
+	mux.Handle("/sessions", fleet.Guard(backend, front.Backend()))
+	mux.Handle("/purchases", purchases)
+	mux.Handle("/purchases/", purchases)
 	mux.Handle("/", fleet.Guard(edgeCredential(secret.Derive(control.ForEdges)), front.ForEdges()))
 	p.serve(listener, mux)
 	return nil

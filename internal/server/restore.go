@@ -91,6 +91,10 @@ func (l *loop) win(c fleet.Claim, s *session.Session, tenure fleet.Tenure, serie
 	if err == nil && series != byMigration && row.Faults > l.recovery.MaxRestores {
 		err = l.giveUp(fleet.Claim{Spec: c.Spec, Epoch: row.Epoch}, fmt.Errorf("it has failed %d times", row.Faults))
 	}
+	var books durable.Books
+	if err == nil {
+		books, err = l.books(c.Spec.ID)
+	}
 	if err != nil {
 		_ = l.do(func(now time.Duration) { s.Abandon(now, false) }) // a loop that has stopped sends nothing either
 		return &control.Error{Kind: fleet.ErrSettled, Cause: err.Error()}
@@ -102,7 +106,7 @@ func (l *loop) win(c fleet.Claim, s *session.Session, tenure fleet.Tenure, serie
 				s.Evict(now, player, now)
 			}
 		}
-		l.adopt(s, c.Spec, row.Epoch)
+		l.adopt(s, c.Spec, row.Epoch, books)
 	}); err != nil {
 		return err
 	}

@@ -80,8 +80,9 @@ func Gateway(game *ecs.Game, config Config) (*Process, error) {
 		public.HandleFunc("GET /healthz", front.Health)
 		m.routeSite(public, game, m.anyEdge)
 		m.serve(m.public, public)
+		m.deliverOutbox(game)
 		m.background(placer.Run, func(context.Context) { m.config.Logger.Info("serving joins", "http", m.URL()) })
-		return errors.Join(m.serveInternal(m.secret, front), m.serveAdmin(http.NewServeMux(), func(_ context.Context, page metricsPage) { page.joins(joins) }))
+		return errors.Join(m.serveInternal(game, m.secret, front), m.serveAdmin(http.NewServeMux(), func(_ context.Context, page metricsPage) { page.joins(joins) }))
 	})
 }
 

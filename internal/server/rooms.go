@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tickwire/tickwire/control"
+	"github.com/tickwire/tickwire/control/durable"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/session"
 	"github.com/tickwire/tickwire/systems/input"
@@ -42,7 +43,7 @@ func (l *loop) Open(ctx context.Context, spec control.Spec) error {
 		if err != nil {
 			return errStart
 		}
-		opened = l.adopt(s, spec, 1)
+		opened = l.adopt(s, spec, 1, durable.Books{})
 		l.log.Info("session opened", "session", spec.ID)
 		return nil
 	})

@@ -86,7 +86,7 @@ func (s *Server) standAlone() (err error) {
 		return err
 	}
 	if s.config.Internal != "" {
-		if err = s.serveInternal(secret, front); err != nil {
+		if err = s.serveInternal(s.game, secret, front); err != nil {
 			return err
 		}
 	}
@@ -121,6 +121,7 @@ func (s *Server) listenUDP() (err error) {
 // enrol gives the loop its stores, and an agent to speak for it.
 func (s *Server) enrol(settings fleet.AgentConfig) *fleet.Agent {
 	settings.Host, settings.Logger = s.loop, s.config.Logger
+	s.deliverOutbox(s.game)
 	l := s.loop
 	l.db, l.checkpoints, l.registry, l.self, l.agent = s.db, s.checkpoints, settings.Registry, settings.Process, fleet.NewAgent(settings)
 	return l.agent
