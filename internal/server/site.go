@@ -11,6 +11,7 @@ import (
 	"hash/crc32"
 	"io"
 	"io/fs"
+	"net"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -123,9 +124,11 @@ var policyHost = regexp.MustCompile(`^[a-zA-Z0-9.-]+$`)
 // playSource names this server's WebTransport port in a policy.
 func (s *Server) playSource(r *http.Request) string {
 	target, err := url.Parse(s.webTransportURL(r))
-	switch {
+	switch _, configured, _ := net.SplitHostPort(s.config.WebTransport); {
 	case err != nil || target.Host == "":
 		return ""
+	case policyHost.MatchString(target.Hostname()) && (configured == "" || configured == "0"):
+		return "https://" + target.Hostname() + ":*" // an open page must reach the port that a restart picks
 	case policyHost.MatchString(target.Hostname()):
 		return "https://" + target.Host
 	}

@@ -39,7 +39,7 @@ func TestSiteHasAPageForAnyGame(t *testing.T) {
 	s := start(t, arena.Game, server.Config{})
 	page := s.browse("/", nil)
 	assert.Contains(t, page.body, "This page suits any game")
-	assert.Regexp(t, `^default-src 'self'; .* connect-src 'self' https://127\.0\.0\.1:\d+$`, page.header.Get("Content-Security-Policy"))
+	assert.Regexp(t, `^default-src 'self'; .* connect-src 'self' https://127\.0\.0\.1:\*$`, page.header.Get("Content-Security-Policy"))
 	assert.JSONEq(t, `{"name":"arena"}`, s.browse("/game", nil).body)
 	for _, path := range []string{"/tickwire.js", "/tickwire/engine.js"} {
 		assert.Contains(t, s.browse(path, nil).header.Get("Content-Type"), "javascript")
