@@ -12,9 +12,11 @@ spec:
         metadata:
           labels: {app: tickwire-gameserver}
         spec:
+          terminationGracePeriodSeconds: 3600 # a match with nowhere to move plays on
           containers:
             - name: gameserver
               image: tickwire
+              envFrom: [{secretRef: {name: tickwire-stores}}]
               args: [gameserver, --agones, --config=/etc/tickwire/cluster.toml, --region=eu, "--udp=:7777", "--internal=:8082", --advertise=$(POD_IP)]
               env:
                 - {name: POD_IP, valueFrom: {fieldRef: {fieldPath: status.podIP}}}

@@ -13,6 +13,7 @@ spec:
       containers:
         - name: gateway
           image: tickwire
+          envFrom: [{secretRef: {name: tickwire-stores}}]
           args: [gateway, --config=/etc/tickwire/cluster.toml, "--http=:8443", "--internal=:8081"]
           readinessProbe:
             httpGet: {path: /healthz, port: 8443, scheme: HTTPS}

@@ -13,6 +13,7 @@ spec:
       containers:
         - name: fleet
           image: tickwire
+          envFrom: [{secretRef: {name: tickwire-stores}}]
           args: [fleet, --agones, --config=/etc/tickwire/cluster.toml, --region=eu, "--internal=:8082", --advertise=$(POD_IP)]
           env:
             - {name: POD_IP, valueFrom: {fieldRef: {fieldPath: status.podIP}}}
