@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/tickwire/tickwire/client"
 	"github.com/tickwire/tickwire/client/remote"
+	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/examples/arena"
 	"github.com/tickwire/tickwire/internal/cli"
 	"github.com/tickwire/tickwire/internal/cluster"
@@ -28,9 +30,18 @@ const patience = 40 * time.Second
 // TestMain makes this binary the game's too, for the processes that a cluster starts.
 func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-") {
-		cli.Main(cli.Fixed(arena.Game, client.BotOf(arena.Bot)))
+		cli.Main(cli.Fixed(arena.Game.With(ecs.Server(hang)), client.BotOf(arena.Bot)))
 	}
 	m.Run()
+}
+
+// hangVariable names a file. A game server that finds it removes it, and hangs.
+const hangVariable = "TICKWIRE_TEST_HANG"
+
+func hang(*ecs.World) {
+	if file := os.Getenv(hangVariable); file != "" && os.Remove(file) == nil {
+		select {}
+	}
 }
 
 // match is a cluster with players in it.
@@ -49,22 +60,38 @@ type player struct {
 	gap time.Duration
 }
 
-func startMatch(t testing.TB, players int) *match {
+func startMatch(t testing.TB, players int) *match { return startMatchWith(t, players, server.Config{}) }
+
+func startMatchWith(t testing.TB, players int, config server.Config) *match {
 	tooltest.Need(t, "redis-server")
 	program, err := os.Executable()
 	require.NoError(t, err)
-	running, err := cluster.Start(t.Context(), cluster.Plan{Program: program, Dir: t.TempDir(), Config: server.Config{Seats: players}})
+	config.Seats = players
+	dir := t.TempDir()
+	running, err := cluster.Start(t.Context(), cluster.Plan{Program: program, Dir: dir, Config: config})
 	require.NoError(t, err)
-	t.Cleanup(running.Stop)
+	t.Cleanup(func() {
+		running.Stop()
+		logs, _ := filepath.Glob(filepath.Join(dir, "fleet-*.log"))
+		for i := 0; t.Failed() && i < len(logs); i++ {
+			text, _ := os.ReadFile(logs[i])
+			t.Logf("%s", text)
+		}
+	})
 	m := &match{Cluster: running, t: t}
+	m.seat(m.Member("gateway-1").URL, players)
+	return m
+}
+
+func (m *match) seat(url string, players int) {
+	t := m.t
 	for i := range players {
-		conn, err := remote.Dial(t.Context(), remote.Config{URL: m.Member("gateway-1").URL, Game: arena.Game, Player: fmt.Sprint("p", i)})
+		conn, err := remote.Dial(t.Context(), remote.Config{URL: url, Game: arena.Game, Player: fmt.Sprint("p", i)})
 		require.NoError(t, err)
 		t.Cleanup(func() { _ = conn.Close() })
 		m.players = append(m.players, &player{Conn: conn})
 		m.playUntil(conn.Joined)
 	}
-	return m
 }
 
 // playUntil returns how long it played. Nobody may lose a connection meanwhile.
@@ -160,6 +187,7 @@ func metrics(t testing.TB, m *cluster.Member) string {
 var outages = [][]string{{"gateway-1", "gateway-2"}, {"fleet-us-east", "fleet-eu-west"}, {"redis"}}
 
 func TestAMatchOutlivesEveryOtherRole(t *testing.T) {
+	t.Parallel()
 	m := startMatch(t, 3)
 	reply, _ := m.join("traveller", map[string]float64{"us-east": 120, "eu-west": 15})
 	assert.Equal(t, "eu-west", reply.Region)

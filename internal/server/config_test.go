@@ -43,6 +43,7 @@ func TestBadSettingIsNamed(t *testing.T) {
 	for cause, config := range map[string]server.Config{
 		"seats is -1":                  {Seats: -1},
 		"seats is 70000":               {Seats: 70_000},
+		"checkpoint_every and":         {Recovery: server.Recovery{CheckpointEvery: 5}},
 		"max_sessions is -1":           {MaxSessions: -1},
 		`public_udp is "play.example"`: {PublicUDP: "play.example"},
 		`public_udp is ":7777"`:        {PublicUDP: ":7777"},

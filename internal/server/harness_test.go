@@ -39,10 +39,13 @@ type running struct {
 	conns []*remote.Conn
 }
 
-func start(t *testing.T, game *ecs.Game, config server.Config) *running {
+func start(t *testing.T, game *ecs.Game, config server.Config, prepare ...func(*server.Server)) *running {
 	config.HTTP, config.UDP, config.Admin, config.Logger = anyPort, anyPort, anyPort, slog.New(slog.DiscardHandler)
 	s, err := server.Listen(game, config)
 	require.NoError(t, err)
+	for _, change := range prepare {
+		change(s)
+	}
 	ctx, cancel := context.WithCancel(t.Context())
 	result := make(chan error, 1)
 	go func() { result <- s.Run(ctx) }()
