@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"log/slog"
 	"maps"
-	"math"
 	"slices"
 	"sync"
 	"time"
@@ -123,9 +122,6 @@ func (m *Manager) Step(ctx context.Context) {
 	// What is not written now is written at a later step, or lapses.
 	for _, p := range dead {
 		m.config.Logger.Error("a game server is dead", "process", p.ID, "sessions", len(p.Sessions))
-		for i := 0; m.config.Failover == nil && i < len(p.Sessions); i++ {
-			_ = control.Withdraw(ctx, r, p.Sessions[i], math.MaxUint64)
-		}
 		_ = r.Drop(ctx, processesList(region), p.ID)
 	}
 	leading, _ := control.Lease(ctx, r, "fleet:"+region, m.id, 4*StepPeriod)

@@ -117,7 +117,7 @@ func (w *world) play(a control.Allocator, version string) *match {
 func (w *world) routed(m *match) bool {
 	route, err := control.Find(w.tb.Context(), w.registry, m.spec.ID)
 	require.NoError(w.tb, err)
-	return route != nil
+	return route != nil && route.Serving(w.now)
 }
 
 func (w *world) living() []*server {
