@@ -13,7 +13,6 @@ import (
 	"github.com/tickwire/tickwire/client/remote"
 	"github.com/tickwire/tickwire/examples/arena"
 	"github.com/tickwire/tickwire/internal/server"
-	"github.com/tickwire/tickwire/wire/transport"
 )
 
 var transports = []remote.Transport{remote.UDP, remote.WebSocket, remote.WebTransport}
@@ -51,7 +50,7 @@ func (r *running) counters() server.Status {
 	return status
 }
 
-func TestEveryTransportPlaysInOneSessionAndHearsTheShutdown(t *testing.T) {
+func TestEveryTransportPlaysInOneSessionAndWaitsOutAShutdown(t *testing.T) {
 	t.Parallel()
 	s := start(t, arena.Game, server.Config{})
 	for _, over := range transports {
@@ -63,8 +62,8 @@ func TestEveryTransportPlaysInOneSessionAndHearsTheShutdown(t *testing.T) {
 
 	s.stop()
 	for _, c := range s.conns {
-		s.playUntil(func() bool { return c.Err() != nil })
-		assert.ErrorIs(t, c.Err(), transport.Interrupted, c.Transport())
+		s.playUntil(func() bool { return c.State() == client.Reconnecting })
+		assert.NoError(t, c.Err(), c.Transport())
 	}
 }
 
