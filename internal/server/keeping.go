@@ -108,7 +108,6 @@ func (l *loop) adopt(s *session.Session, spec control.Spec, epoch uint64, books 
 	r.savedAt.Store(int64(netio.Now()))
 	r.blank <- new(session.Image)
 	l.recordings.start(s, spec)
-	r.accounts = l.openAccounts(r)
 	r.accounts = l.openAccounts(r, books)
 	s.Hold(l.doubted != 0)
 	l.rooms = append(l.rooms, r)
