@@ -57,6 +57,7 @@ func (s *Server) metrics(ctx context.Context, p metricsPage) {
 	var text bytes.Buffer
 	s.loop.metrics.WritePrometheus(&text)
 	p.adopt(text.Bytes(), "tickwire_ticks_hung_total", "counter", "Ticks that ran for over a second.")
+	p.adopt(text.Bytes(), "tickwire_replay_dropped_ticks_total", "counter", "Ticks that a recording had to leave out.")
 	p.adopt(text.Bytes(), "tickwire_checkpoint_write_seconds", "histogram", "Time to encode and store a checkpoint.")
 	p.adopt(text.Bytes(), "tickwire_checkpoint_bytes_total", "counter", "Bytes of checkpoints stored.")
 	p.adopt(text.Bytes(), "tickwire_checkpoint_failures_total", "counter", "Checkpoints that could not be stored.")
