@@ -43,7 +43,7 @@ func (s *Sender) writeAudit(number int, l *ledger, age int) bool {
 	slots, page := *l.heldAt(age), s.frames.At(l.dated - uint64(age)).Pages[number]
 	var sum uint32
 	for audience := range ecs.Audiences {
-		sum += checksum(page, s.encoder.layers[audience], slots&l.slotsOf(audience))
+		sum += s.checksum(number, page, audience, slots&l.slotsOf(audience))
 	}
 	start := s.out.Len()
 	pageCode(stream.Audit, number).write(&s.out.Writer)
@@ -63,12 +63,40 @@ func (s *Sender) writeAudit(number int, l *ledger, age int) bool {
 	return true
 }
 
-// checksum goes lane by lane, so that the entities' sums grow side by side.
-func checksum(page *ecs.Page, layers []layer, slots uint64) (total uint32) {
+// tally holds the sums of one version of a page for one audience, for all the viewers who audit it.
+type tally struct {
+	of     version
+	summed uint64
+	sums   [wire.PageSize]uint32
+}
+
+type version struct {
+	page     int
+	frame    uint64
+	audience ecs.Audience
+}
+
+func (s *Sender) checksum(number int, page *ecs.Page, audience ecs.Audience, slots uint64) (total uint32) {
 	if slots == 0 {
 		return 0
 	}
-	var sums [wire.PageSize]uint32
+	t := &s.tallies[(uint64(number)*5+page.Frame+uint64(audience)*8)%uint64(len(s.tallies))]
+	if of := (version{number, page.Frame, audience}); t.of != of {
+		t.of, t.summed = of, 0
+	}
+	if missing := slots &^ t.summed; missing != 0 {
+		t.add(page, s.encoder.layers[audience], missing)
+	}
+	for _, sum := range &t.sums {
+		total, slots = total+sum&-uint32(slots&1), slots>>1
+	}
+	return total
+}
+
+// add goes lane by lane, so that the entities' sums grow side by side.
+func (t *tally) add(page *ecs.Page, layers []layer, slots uint64) {
+	t.summed |= slots
+	sums := &t.sums
 	var listed [wire.PageSize]uint8
 	for _, slot := range appendSlots(listed[:0], slots) {
 		sums[slot&lastSlot] = checksumSeed(int(slot), uint32(page.Generations[slot&lastSlot]))
@@ -82,10 +110,6 @@ func checksum(page *ecs.Page, layers []layer, slots uint64) (total uint32) {
 			}
 		}
 	}
-	for _, sum := range &sums {
-		total += sum
-	}
-	return total
 }
 
 func appendSlots(to []uint8, slots uint64) []uint8 {

@@ -20,10 +20,11 @@ type ledger struct {
 	owned, teamed uint64
 	near          uint64 // in the innermost ring, when last seen
 	left          uint64 // gone in the frame of the ledger's date
-	// turns counts each slot's turns up to the divisor, one bit of the count in each word.
-	turns [3]uint64
 	// amnesic is the slots whose baselines were dropped lately, though the client went on drawing them.
-	amnesic, forgotAt uint64
+	amnesic uint64
+	// elder is the slots that were held in a frame which has since left the ring.
+	elder    uint64
+	priority *[wire.PageSize]float32 // of the overdue slots
 
 	// held says, for each recent frame, the slots whose state in that frame the
 	// client has or has been sent. Bit n of filled says that the entry for n
@@ -31,10 +32,11 @@ type ledger struct {
 	dated  uint64
 	filled uint32
 	held   [ecs.FrameRing]uint64
-	// elder is the slots that were held in a frame which has since left the ring.
-	elder uint64
 
-	priority *[wire.PageSize]float32 // of the overdue slots
+	// What follows is seldom read, and so is kept out of the cache lines above.
+	forgotAt uint64
+	// turns counts each slot's turns up to the divisor, one bit of the count in each word.
+	turns [3]uint64
 }
 
 // date moves the ledger's clock to the present frame.

@@ -23,6 +23,7 @@ type Sender struct {
 	encoder    encoder
 	frame      *ecs.Frame
 	priorities priorityPool
+	tallies    [16]tally
 
 	// The snapshot being written.
 	viewer          *Viewer
@@ -145,6 +146,12 @@ func (s *Sender) gather() (wanted int) {
 	settledAge := v.settledAge(frame)
 	s.offers = s.offers[:0]
 	sights := s.interest.Look(&v.view, s.owedPages())
+	// In a loop this short, the ledgers' cache misses overlap.
+	for i := range sights {
+		if l := v.ledgers.Find(sights[i].Page); l != nil {
+			l.date(frame)
+		}
+	}
 	for i := range sights {
 		sight := &sights[i]
 		if sight.Visible == 0 && v.ledgers.Find(sight.Page) == nil {

@@ -45,6 +45,7 @@ type Outbox struct {
 	frame       uint64
 	out         transport.Sender
 	packetBits  int
+	creditBits  int // before the open packet
 	open        bool
 	sectionBits uint64 // less those in the open packet
 	buf         [transport.MaxPayload + codec.Slack]byte
@@ -58,12 +59,12 @@ func (o *Outbox) Begin(now time.Duration, peer *Peer, frame uint64, out transpor
 		peer.Lanes[i].Settle(peer.Conn)
 	}
 	o.peer, o.now, o.frame, o.out = peer, now, frame, out
-	o.packetBits = peer.budget.packetBits()
+	o.packetBits, o.creditBits = peer.budget.packetBits(), int(8*peer.budget.credit)
 	o.Reset(o.buf[:])
 }
 
 // Credit returns about how many more bits the budget allows in this snapshot.
-func (o *Outbox) Credit() int { return int(8*o.peer.budget.credit) - o.Len() }
+func (o *Outbox) Credit() int { return o.creditBits - o.Len() }
 
 // Room returns how many bits may be written now, starting another packet if
 // fewer than least fit this one; or zero, if the budget is spent.
@@ -109,6 +110,6 @@ func (o *Outbox) Flush() {
 	o.Sent += uint64(size)
 	o.peer.meter.bytes += size
 	o.peer.budget.credit -= float64(size)
-	o.open = false
+	o.open, o.creditBits = false, int(8*o.peer.budget.credit)
 	o.Reset(o.buf[:])
 }
