@@ -21,6 +21,8 @@ type (
 	streamPlace struct {
 		X, Y float32 `net:"min=-100,max=100,step=1/16,lerp"`
 	}
+	streamPace  streamPlace
+	streamPose  struct{ Crouched, Aiming bool }
 	streamPurse struct{ Coins uint32 }
 	streamPad   struct {
 		Throttle float32
@@ -28,7 +30,8 @@ type (
 	}
 )
 
-var streamGame = ecs.Define("stream", ecs.Component[streamPlace](ecs.Predicted), ecs.Component[streamPurse](ecs.OwnerOnly), ecs.Input[streamPad]())
+var streamGame = ecs.Define("stream", ecs.Component[streamPlace](ecs.Predicted), ecs.Component[streamPurse](ecs.OwnerOnly), ecs.Input[streamPad](),
+	ecs.Component[streamPace](), ecs.Velocity[streamPlace, streamPace](), ecs.Component[streamPose]())
 
 func payloadOf(write func(*codec.Writer)) []byte {
 	var w codec.Writer
@@ -37,7 +40,7 @@ func payloadOf(write func(*codec.Writer)) []byte {
 	return w.Bytes()
 }
 
-// snapshotOf writes a section about the first slot of a page: the numbers before the count, then those after it.
+// snapshotOf writes a section about the first slot of a page: the numbers before its list, then those after it.
 func snapshotOf(frame uint64, tag stream.Tag, head []uint32, tail ...uint32) []byte {
 	return payloadOf(func(w *codec.Writer) {
 		w.Bool(false)
@@ -46,7 +49,7 @@ func snapshotOf(frame uint64, tag stream.Tag, head []uint32, tail ...uint32) []b
 		for _, number := range head {
 			w.Gamma(number)
 		}
-		w.Bits(0, 6)
+		w.Bits(0, 7)
 		for _, number := range tail {
 			w.Gamma(number)
 		}
@@ -76,11 +79,11 @@ func readSnapshot(m *replication.Mirror, payload []byte) {
 
 // FuzzMirror reads any three packets. Memory stays bounded, and each living track has a sample of its shape.
 func FuzzMirror(f *testing.F) {
-	full := snapshotOf(5, stream.Records, []uint32{0, 0, 0}, 0, 1)
-	delta := snapshotOf(6, stream.Records, []uint32{0, 0, 1, 0}, 0)
-	f.Add(full, delta, snapshotOf(7, stream.Removals, []uint32{0}, 0))
+	full := snapshotOf(5, stream.Records, []uint32{0, 0, 0}, 1)
+	delta := snapshotOf(6, stream.Records, []uint32{0, 0, 1, 1})
+	f.Add(full, delta, snapshotOf(7, stream.Removals, []uint32{0}))
 	f.Add(delta, full, snapshotOf(7, stream.Audit, []uint32{0, 1}))
-	f.Add(snapshotOf(5, stream.Removals, []uint32{wire.MaxPages - 1}, 0), bytes.Repeat([]byte{0xff}, 40), []byte{})
+	f.Add(snapshotOf(5, stream.Removals, []uint32{wire.MaxPages - 1}), bytes.Repeat([]byte{0xff}, 40), []byte{})
 	f.Fuzz(func(t *testing.T, first, second, third []byte) {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
