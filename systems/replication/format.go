@@ -141,10 +141,10 @@ type list struct {
 }
 
 func readList(r *codec.Reader) list {
-	switch {
-	case !r.Bool():
+	if many := r.Bool(); !many {
 		return list{1, int(r.Bits(slotBits)), true}
-	case !r.Bool():
+	}
+	if long := r.Bool(); !long {
 		return list{left: int(r.Bits(shortBits)) + 2, slot: -1}
 	}
 	return list{left: int(r.Bits(slotBits)) + 1, slot: -1}
