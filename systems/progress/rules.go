@@ -20,8 +20,10 @@ const (
 	MaxBytes = 64 << 10
 	// MaxReceipts is the most purchases of one player that await a commit.
 	MaxReceipts = 200
-	// MaxEntries and MaxOutboxBytes bound the entries that await a commit.
-	MaxEntries, MaxOutboxBytes = 1024, 1 << 20
+	// MaxEntries is the most entries that await a commit.
+	MaxEntries = 1024
+	// MaxOutboxBytes is the most JSON in them.
+	MaxOutboxBytes = 1 << 20
 	// MaxName is the most bytes in a receipt's id, an item's name or an entry's key.
 	MaxName = 128
 )
