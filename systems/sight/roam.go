@@ -5,7 +5,10 @@ import "slices"
 // roam returns a box that the eye cannot leave by travelling as far as reach.
 // Occluders are solid, so a wall that closes a whole side of the box cuts it short.
 func (s *Shadows) roam(eye [3]float32, reach float32) volume {
-	free := around(eye, [3]float32{reach, reach, reach})
+	var free volume
+	for axis, at := range &eye {
+		free[axis] = span{at - reach, at + reach}
+	}
 	if s.occluders.flat {
 		free[2] = span{}
 	}

@@ -38,13 +38,15 @@ func (s *Shadows) Cast(o *Occluders, eye ecs.Vec3, reach float32, scope Box) {
 		s.plain[axis], s.capped[axis] = s.plain[axis][:0], s.capped[axis][:0]
 		lit[axis] = span{min(box[axis].low, low[axis]-o.body[axis]), max(box[axis].high, high[axis]+o.body[axis])}
 	}
+	from, ordered := haunt{reach: reach}, volume{}
 	for axis, screens := range &o.screens {
-		order := &across[axis]
-		from, lit := haunt{box.along(axis), [3]float32{at[axis], at[order[1]], at[order[2]]}, reach}, lit.along(axis)
+		for i, each := range &across[axis] {
+			from.box[i], from.centre[i], ordered[i] = box[each], at[each], lit[each]
+		}
 		least := [2]float32{slender * from.box[1].width(), slender * from.box[2].width()}
 		for i := range screens {
-			if c := &screens[i]; c.spare[0] > least[0] && c.spare[1] > least[1] && c.spans.meets(&lit) {
-				s.add(c, &from, &lit)
+			if c := &screens[i]; c.spare[0] > least[0] && c.spare[1] > least[1] && c.spans.meets(&ordered) {
+				s.add(c, &from, &ordered)
 			}
 		}
 	}
@@ -73,7 +75,9 @@ func (s *Shadows) add(c *screen, eye *haunt, lit *volume) {
 		return
 	}
 	perNear, perFar := 1/(plane-from.high), 1/(plane-from.low)
-	p := projection{sign, plane, body[c.axis], (perNear + perFar) / 2, (perNear - perFar) / 2, plane - sign*eye.centre[0]}
+	var p projection // filled in place, for the reason given at extend
+	p.sign, p.plane, p.body = sign, plane, body[c.axis]
+	p.inverse, p.spread, p.distance = (perNear+perFar)/2, (perNear-perFar)/2, plane-sign*eye.centre[0]
 	if c.spans[2].holds(lit[2]) {
 		p.fill(extend(&s.plain[c.axis]), eye, 1, c.spans[1], body[order[1]])
 		return
@@ -126,7 +130,8 @@ func abs(v float32) float32 { return math.Float32frombits(math.Float32bits(v) &^
 // Hide returns those of a page's slots whose bodies lie wholly in one shadow.
 func (s *Shadows) Hide(points *simd.Points, slots uint64) uint64 {
 	lit := slots
-	for axis, order := range &across {
+	for axis := range across {
+		order := &across[axis]
 		u, v, w := &points[axis], &points[order[1]], &points[order[2]]
 		if lit != 0 && len(s.plain[axis]) > 0 {
 			lit &^= simd.InWedges(u, v, s.plain[axis])

@@ -11,13 +11,6 @@ func (s span) meets(o span) bool   { return s.low <= o.high && o.low <= s.high }
 // volume is a box, by axis.
 type volume [3]span
 
-func around(centre, reach [3]float32) (v volume) {
-	for axis, at := range centre {
-		v[axis] = span{at - reach[axis], at + reach[axis]}
-	}
-	return v
-}
-
 // along returns the spans in the order that a screen on this axis has.
 func (v *volume) along(axis int) volume {
 	order := &across[axis]
