@@ -1,18 +1,20 @@
 package arena
 
 import (
+	"errors"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/systems"
+	"github.com/tickwire/tickwire/systems/moderation"
 )
 
 const (
 	roundSeconds = 300
 	killCoins    = 10
 	maxName      = 24
+	maxLine      = 120
 	maxRows      = 1024
 )
 
@@ -25,7 +27,10 @@ var match = ecs.Options(
 	}}),
 	ecs.Event[Kill](ecs.Reliable),
 	ecs.Event[Said](ecs.Reliable),
-	ecs.ClientEvent(say, ecs.Guard[Say]{PerSecond: 1, Burst: 3, Valid: tidy}),
+	ecs.ClientEvent(say, ecs.Guard[Say]{PerSecond: 1, Burst: 3, Open: true}),
+	moderation.Chat(),
+	moderation.Plausible(moderation.Limits{Speed: 10, Accuracy: 0.9}),
+	systems.Command("announce", announce),
 	ecs.OnStart(func(w *ecs.World) {
 		systems.NewReplica(w, "scoreboard", Scoreboard{})
 		systems.NewReplica(w, "round", Round{Number: 1, SecondsLeft: roundSeconds})
@@ -82,12 +87,20 @@ type Said struct {
 	Text string `net:"len=120"`
 }
 
-func tidy(_ *ecs.World, _ *ecs.Seat, line *Say) bool {
-	line.Text = strings.TrimSpace(line.Text)
-	return line.Text != "" && !strings.ContainsFunc(line.Text, unicode.IsControl)
+func say(w *ecs.World, from *ecs.Seat, line Say) {
+	if text, ok := moderation.Screen(w, from, "all", line.Text); ok {
+		ecs.Emit(w, Said{from.ID(), text})
+	}
 }
 
-func say(w *ecs.World, from *ecs.Seat, line Say) { ecs.Emit(w, Said{from.ID(), line.Text}) }
+// announce is an operator's line of chat, which comes from no seat.
+func announce(w *ecs.World, line Say) error {
+	if line.Text == "" || len(line.Text) > maxLine {
+		return errors.New("the text must be 1 to 120 bytes")
+	}
+	ecs.Emit(w, Said{Text: line.Text})
+	return nil
+}
 
 func scoreboard(w *ecs.World) *Scoreboard {
 	return systems.ReplicaNamed[Scoreboard](w, "scoreboard").Write(w)

@@ -8,7 +8,7 @@ export function showChat({ game, roster }) {
   const box = typed("say", HTMLInputElement);
 
   game.on("Said", (/** @type {import("../rules.js").Said} */ { By, Text }) => {
-    post("lines", make("li", roster.label(By), make("span", Text)), LINE_MS);
+    post("lines", make("li", By ? roster.label(By) : make("b", "Server"), make("span", Text)), LINE_MS);
   });
 
   function open() {
