@@ -2,6 +2,7 @@ package tickwire
 
 import (
 	"io/fs"
+	"net/netip"
 
 	"github.com/tickwire/tickwire/client"
 	"github.com/tickwire/tickwire/client/browser"
@@ -25,3 +26,27 @@ func Matcher(string, any) Option { return Option{} }
 
 // Outbox is for the server.
 func Outbox(any) Option { return Option{} }
+
+// Route is for the server.
+func Route(string, any) Option { return Option{} }
+
+// AdminRoute is for the server.
+func AdminRoute(string, any) Option { return Option{} }
+
+// Metrics is for the server.
+func Metrics(any) Option { return Option{} }
+
+// Addresses are for the server.
+type Addresses struct {
+	URL, AdminURL, InternalURL string
+	UDP                        netip.AddrPort
+}
+
+// OnReady is for the server.
+func OnReady(func(Addresses)) Option { return Option{} }
+
+// ConfigFile is for the server.
+func ConfigFile(string) Option { return Option{} }
+
+// Section is for the server. In a browser the struct keeps its defaults.
+func Section[T any](string, *T) Option { return Option{} }

@@ -44,8 +44,9 @@ func buildClient(t testing.TB) fs.FS {
 func openTab(t testing.TB, path string, bots int) tab {
 	const anyPort = "127.0.0.1:0"
 	files := buildClient(t)
-	s, err := server.Listen(arena.Game, server.Config{
+	s, err := server.ListenWith(arena.Game, server.Config{
 		HTTP: anyPort, UDP: anyPort, Admin: anyPort, Logger: slog.New(slog.DiscardHandler),
+	}, server.Hooks{
 		Site: server.Site{Wasm: func() (fs.FS, error) { return files, nil }},
 	})
 	require.NoError(t, err)

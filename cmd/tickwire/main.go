@@ -13,12 +13,15 @@ import (
 	"github.com/tickwire/tickwire/examples/arena"
 	"github.com/tickwire/tickwire/examples/crowd"
 	"github.com/tickwire/tickwire/internal/cli"
+	"github.com/tickwire/tickwire/internal/server"
 )
 
 func main() { cli.Main(games...) }
 
 var games = []cli.Game{
-	{Name: "arena", Bot: client.BotOf(arena.Bot), Load: loadArena, LineOfSight: arena.LineOfSight, Page: arena.Page, Outbox: durable.Handle(announce)},
+	{Name: "arena", Bot: client.BotOf(arena.Bot), Load: loadArena, LineOfSight: arena.LineOfSight, Hooks: server.Hooks{
+		Site: server.Site{Page: arena.Page}, Outbox: durable.Handle(announce),
+	}},
 	{Name: "crowd", Bot: client.BotOf(crowd.Bot), Load: loadCrowd, TakesTrace: true},
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"io/fs"
 	"log/slog"
 	"os"
 	"os/signal"
@@ -17,9 +16,9 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/tickwire/tickwire/client"
-	"github.com/tickwire/tickwire/control"
-	"github.com/tickwire/tickwire/control/durable"
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/internal/server"
+	"github.com/tickwire/tickwire/internal/settings"
 )
 
 // Game is one game that a binary can run.
@@ -31,14 +30,8 @@ type Game struct {
 	TakesTrace bool
 	// LineOfSight, if set, is what --line-of-sight adds to the game. It must leave the schema alone.
 	LineOfSight ecs.Option
-	// Page is the game's web page; nil gives one that suits any game.
-	Page fs.FS
-	// Wasm is the browser client, as [wasm.Build] makes it; nil builds it from this program's source.
-	Wasm fs.FS
-	// Matchers replace the queue's matching, by experience.
-	Matchers map[string]control.Matcher
-	// Outbox takes what the game posts.
-	Outbox durable.Handlers
+	// Hooks are the program's options. Without a Site.Wasm, the browser client is built from this program's source.
+	server.Hooks
 }
 
 // Fixed returns a game that needs no loading.
@@ -69,6 +62,8 @@ type env struct {
 	stdout io.Writer
 	status *statusLine
 	log    *slog.Logger
+	// flags are the keys given on the command line.
+	flags []settings.Flag
 }
 
 // Main runs the process's command line and exits. The first game is the default.
@@ -89,7 +84,8 @@ func Run(ctx context.Context, name string, args []string, stdout, stderr io.Writ
 		unused = append(unused, `\.LineOfSight$`)
 	}
 	exited := false
-	parser := kong.Must(new(commands), kong.IgnoreFields(unused...),
+	var flags []settings.Flag
+	parser := kong.Must(new(commands), kong.IgnoreFields(unused...), keyFlags(games, &flags),
 		kong.Name(name), kong.Description("An authoritative multiplayer game server."), kong.Writers(stdout, stderr),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Vars{"game": names[0], "games": strings.Join(names, ", ")},
@@ -106,7 +102,7 @@ func Run(ctx context.Context, name string, args []string, stdout, stderr io.Writ
 		return 2
 	}
 	line := newStatusLine(stderr)
-	err = command.Run(&env{ctx, games, stdout, line, slog.New(slog.NewTextHandler(line, nil))})
+	err = command.Run(&env{ctx, games, stdout, line, slog.New(slog.NewTextHandler(line, nil)), flags})
 	line.set("")
 	if err != nil {
 		_, _ = fmt.Fprintf(stderr, "%s: %v\n", name, err)

@@ -12,44 +12,21 @@ import (
 	"github.com/tickwire/tickwire/internal/server"
 )
 
-// roleFlags go over the configuration file that a cluster's roles share.
-type roleFlags struct {
-	Config     string `placeholder:"FILE" help:"The cluster's TOML configuration file."`
-	Admin      string `placeholder:"ADDR" help:"The address for /metrics (default: 127.0.0.1:9090)."`
-	SecretFile string `placeholder:"FILE" help:"The cluster's secret; for an edge, the edges'."`
-}
-
-func (f roleFlags) config(e *env) (server.Config, error) {
-	config, err := serverFlags{Config: f.Config, Admin: f.Admin}.config(e, "")
-	config.SecretFile = cmp.Or(f.SecretFile, config.SecretFile)
-	return config, err
-}
-
 // run reads the configuration, and runs the role that listen makes of it.
-func (f roleFlags) run(e *env, listen func(server.Config) (*server.Process, error)) error {
-	config, err := f.config(e)
+func (f configFlags) run(e *env, hooks server.Hooks, listen func(server.Config) (*server.Process, error), notFromFile ...string) error {
+	config, origins, err := f.read(e, hooks, server.Config{}, notFromFile...)
 	if err != nil {
 		return err
 	}
 	process, err := listen(config)
 	if err != nil {
-		return err
+		return origins.Locate(err)
 	}
 	return cluster.Tied(e.ctx, process.Run)
 }
 
-// regionalFlags are for the roles that run sessions.
-type regionalFlags struct {
-	Region    string   `placeholder:"NAME" help:"The region, one of the configuration's."`
-	Internal  string   `placeholder:"ADDR" help:"The address for other roles (default: a free port)."`
-	Advertise []string `placeholder:"HOST" help:"The host by which other roles reach this one (default: loopback). A second is a second path from edges."`
-	Agones    bool     `help:"Take game servers from Agones."`
-}
-
-func (f regionalFlags) over(c server.Config) server.Config {
-	c.Region, c.Internal, c.Advertise, c.Agones = f.Region, f.Internal, f.Advertise, f.Agones
-	return c
-}
+// regional are the keys that a shared file sets for gateways and edges, and that a region's roles must each have their own of.
+var regional = []string{"udp", "internal"}
 
 // arguments returns the flags that choose the same game in another process.
 func (f gameFlags) arguments(host hostFlags) []string {
@@ -63,9 +40,7 @@ func (f gameFlags) arguments(host hostFlags) []string {
 type gatewayCommand struct {
 	gameFlags
 	hostFlags
-	roleFlags
-	HTTP     string `name:"http" placeholder:"ADDR" help:"The address for the page and joins (default: 127.0.0.1:8080)."`
-	Internal string `placeholder:"ADDR" help:"The address for backends and edges (default: 127.0.0.1:8081)."`
+	configFlags
 }
 
 func (c *gatewayCommand) Run(e *env) error {
@@ -73,18 +48,15 @@ func (c *gatewayCommand) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	return c.run(e, func(config server.Config) (*server.Process, error) {
-		config.HTTP, config.Internal = cmp.Or(c.HTTP, config.HTTP), cmp.Or(c.Internal, config.Internal)
-		config.Site, config.Matchers, config.Outbox = e.site(c.chosen(e), nil), c.chosen(e).Matchers, c.chosen(e).Outbox
-		return server.Gateway(game, config)
+	return c.run(e, c.chosen(e).Hooks, func(config server.Config) (*server.Process, error) {
+		return server.Gateway(game, config, e.hooks(c.chosen(e), nil))
 	})
 }
 
 type fleetCommand struct {
 	gameFlags
 	hostFlags
-	roleFlags
-	regionalFlags
+	configFlags
 }
 
 func (c *fleetCommand) Run(e *env) error {
@@ -95,21 +67,19 @@ func (c *fleetCommand) Run(e *env) error {
 	if _, err = c.load(e, c.hostFlags); err != nil { // or every game server would fail alike
 		return err
 	}
-	command := append([]string{
-		program, "gameserver", "--config=" + c.Config, "--secret-file=" + c.SecretFile, "--region=" + c.Region, "--admin=127.0.0.1:0",
-	}, c.arguments(c.hostFlags)...)
-	for _, host := range c.Advertise {
-		command = append(command, "--advertise="+host)
+	// A game server has the manager's file, variables and flags, but addresses of its own.
+	command := append([]string{program, "gameserver", "--config=" + c.Config}, c.arguments(c.hostFlags)...)
+	for _, flag := range e.flags {
+		command = append(command, "--"+flag.Name+"="+flag.Value)
 	}
-	return c.run(e, func(config server.Config) (*server.Process, error) { return server.Fleet(c.over(config), command) })
+	command = append(command, "--admin=127.0.0.1:0", "--internal=", "--udp=")
+	return c.run(e, c.chosen(e).Hooks, func(config server.Config) (*server.Process, error) { return server.Fleet(config, command) }, regional...)
 }
 
 type gameServerCommand struct {
 	gameFlags
 	hostFlags
-	roleFlags
-	regionalFlags
-	UDP string `name:"udp" placeholder:"ADDR" help:"The address for edges' tunnels (default: a free port)."`
+	configFlags
 }
 
 func (c *gameServerCommand) Run(e *env) error {
@@ -119,45 +89,27 @@ func (c *gameServerCommand) Run(e *env) error {
 	}
 	unsignalled := *e
 	unsignalled.ctx = context.WithoutCancel(e.ctx)
-	return c.run(&unsignalled, func(config server.Config) (*server.Process, error) {
-		config.UDP, config.Drain = c.UDP, e.ctx.Done()
-		config.Outbox = c.chosen(e).Outbox
-		return server.GameServer(game, c.over(config))
-	})
+	hooks := c.chosen(e).Hooks
+	hooks.Drain = e.ctx.Done()
+	return c.run(&unsignalled, hooks, func(config server.Config) (*server.Process, error) { return server.GameServer(game, config, hooks) }, regional...)
 }
 
 type drainCommand struct {
-	Config     string `required:"" placeholder:"FILE" help:"The cluster's TOML configuration file."`
-	SecretFile string `placeholder:"FILE" help:"The cluster's secret."`
-	Name       string `arg:"" optional:"" help:"A game server's id, or a machine's name for all of its. Without one, they are listed."`
+	configFlags
+	Name string `arg:"" optional:"" help:"A game server's id, or a machine's name for all of its. Without one, they are listed."`
 }
 
 func (c *drainCommand) Run(e *env) error {
-	config, err := roleFlags{Config: c.Config, SecretFile: c.SecretFile}.config(e)
+	config, origins, err := c.read(e, e.games[0].Hooks, server.Config{})
 	if err != nil {
 		return err
 	}
-	return server.Drain(e.ctx, config, c.Name, e.stdout)
+	return origins.Locate(server.Drain(e.ctx, config, c.Name, e.stdout))
 }
 
-type edgeCommand struct {
-	roleFlags
-	Region  string   `placeholder:"NAME" help:"The region that this edge is nearest to."`
-	HTTP    string   `name:"http" placeholder:"ADDR" help:"The address for WebSocket and the beacon (default: 127.0.0.1:8080)."`
-	UDP     string   `name:"udp" placeholder:"ADDR" help:"The address for play (default: 127.0.0.1:7777)."`
-	Public  string   `placeholder:"HOST" help:"The host by which players reach this edge."`
-	Gateway []string `placeholder:"URL" help:"A gateway's internal address; give several for failover."`
-}
+type edgeCommand struct{ configFlags }
 
-func (c *edgeCommand) Run(e *env) error {
-	return c.run(e, func(config server.Config) (*server.Process, error) {
-		config.HTTP, config.UDP, config.Region, config.PublicHost = cmp.Or(c.HTTP, config.HTTP), cmp.Or(c.UDP, config.UDP), c.Region, c.Public
-		if len(c.Gateway) > 0 {
-			config.Gateways = c.Gateway
-		}
-		return server.Edge(config)
-	})
-}
+func (c *edgeCommand) Run(e *env) error { return c.run(e, e.games[0].Hooks, server.Edge) }
 
 type secretsCommand struct {
 	Dir string `arg:"" help:"The directory to write them to."`
@@ -175,16 +127,22 @@ func (c *secretsCommand) Run(e *env) error {
 type clusterCommand struct {
 	gameFlags
 	hostFlags
-	Config string `placeholder:"FILE" help:"A TOML configuration file, for experiences, regions, identity and the pool."`
-	HTTP   string `name:"http" default:"127.0.0.1:8080" placeholder:"ADDR" help:"The first gateway's address (default: 127.0.0.1:8080)."`
-	Data   string `placeholder:"DIR" help:"The directory for logs, secrets, checkpoints and the database (default: a temporary one)."`
+	configFlags
 }
 
-func (c *clusterCommand) Run(e *env) (err error) {
-	plan := cluster.Plan{GameFlags: c.arguments(c.hostFlags), HTTP: c.HTTP, Dir: c.Data}
-	if plan.Config, err = (serverFlags{Config: c.Config}).config(e, ""); err != nil {
+func (c *clusterCommand) Run(e *env) error {
+	game, err := c.load(e, c.hostFlags)
+	if err != nil {
 		return err
 	}
+	config, origins, err := c.read(e, c.chosen(e).Hooks, server.Config{HTTP: "127.0.0.1:8080"})
+	if err != nil {
+		return err
+	}
+	if err = server.CheckCluster(game, config, c.chosen(e).Hooks, cluster.DefaultRegions); err != nil { // here, where the lines are known
+		return origins.Locate(err)
+	}
+	plan := cluster.Plan{GameFlags: c.arguments(c.hostFlags), Config: config, Sections: c.chosen(e).Sections, HTTP: config.HTTP, Dir: config.Data}
 	if plan.Program, err = os.Executable(); err != nil {
 		return err
 	}
@@ -205,7 +163,7 @@ func (c *clusterCommand) Run(e *env) (err error) {
 		_, _ = fmt.Fprintf(table, "%s\t%d\t%s\t%s\n", m.Name, m.PID(), cmp.Or(m.UDP, m.URL), m.Admin)
 	}
 	_ = table.Flush()
-	_, _ = fmt.Fprintf(e.stdout, "\nPlay or join at http://%s/. Logs are in %s. Ctrl-C stops the cluster.\n", c.HTTP, plan.Dir)
+	_, _ = fmt.Fprintf(e.stdout, "\nPlay or join at http://%s/. Logs are in %s. Ctrl-C stops the cluster.\n", plan.HTTP, plan.Dir)
 	<-e.ctx.Done()
 	return nil
 }

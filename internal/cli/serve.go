@@ -16,32 +16,10 @@ import (
 	"github.com/tickwire/tickwire/netio/link"
 )
 
-// serverFlags go over the configuration file.
-type serverFlags struct {
-	HTTP   string `name:"http" placeholder:"ADDR" help:"The address for the page, joins and /healthz (default: 127.0.0.1:8080; in demo, a free port)."`
-	UDP    string `name:"udp" placeholder:"ADDR" help:"The address for play (default: 127.0.0.1:7777; in demo, a free port)."`
-	Admin  string `placeholder:"ADDR" help:"The address for the inspector and /metrics (default: 127.0.0.1:9090; in demo, a free port)."`
-	Data   string `placeholder:"DIR" help:"The directory for checkpoints and the database (default: tickwire-data/GAME; in demo, a temporary one)."`
-	Config string `placeholder:"FILE" help:"A TOML configuration file."`
-	Record bool   `help:"Write a replay of each session to the data directory."`
-}
-
-// config takes each address from its flag, else from the file, else from fallback.
-func (f serverFlags) config(e *env, fallback string) (c server.Config, err error) {
-	if f.Config != "" {
-		if c, err = server.ReadConfig(f.Config); err != nil {
-			return c, fmt.Errorf("--config: %w", err)
-		}
-	}
-	c.HTTP, c.UDP, c.Admin = cmp.Or(f.HTTP, c.HTTP, fallback), cmp.Or(f.UDP, c.UDP, fallback), cmp.Or(f.Admin, c.Admin, fallback)
-	c.Data, c.Record, c.Logger = cmp.Or(f.Data, c.Data), f.Record || c.Record, e.log
-	return c, nil
-}
-
 type serveCommand struct {
 	gameFlags
 	hostFlags
-	serverFlags
+	configFlags
 }
 
 func (c *serveCommand) Run(e *env) error {
@@ -49,15 +27,14 @@ func (c *serveCommand) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	config, err := c.config(e, "")
+	config, origins, err := c.read(e, c.chosen(e).Hooks, server.Config{})
 	if err != nil {
 		return err
 	}
 	config.Data = cmp.Or(config.Data, server.DefaultData(game))
-	config.Site, config.Matchers, config.Outbox = e.site(c.chosen(e), nil), c.chosen(e).Matchers, c.chosen(e).Outbox
-	srv, err := server.Listen(game, config)
+	srv, err := server.ListenWith(game, config, e.hooks(c.chosen(e), nil))
 	if err != nil {
-		return err
+		return origins.Locate(err)
 	}
 	err = e.serve(srv, func(ctx context.Context) error {
 		<-ctx.Done()
@@ -81,7 +58,7 @@ func restart() error {
 type demoCommand struct {
 	gameFlags
 	hostFlags
-	serverFlags
+	configFlags
 	Duration time.Duration `placeholder:"D" help:"Stop after this long (default: at Ctrl-C)."`
 	Link     link.Spec     `placeholder:"L" help:"The bots' simulated link, such as rtt=60ms,loss=1%."`
 }
@@ -99,20 +76,21 @@ func (c *demoCommand) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	config, err := c.config(e, "127.0.0.1:0") // any free ports, so that a demo always starts
+	const anyPort = "127.0.0.1:0" // so that a demo always starts
+	config, origins, err := c.read(e, c.chosen(e).Hooks, server.Config{HTTP: anyPort, UDP: anyPort, Admin: anyPort})
 	if err != nil {
 		return err
 	}
 	if config.Seats == 1 {
-		return errors.New("seats is 1; a demo needs one for you and one for a bot")
+		return origins.Locate(errors.New("seats is 1; a demo needs one for you and one for a bot"))
 	}
 	bar := e.buildBar()
-	config.Site, config.Matchers, config.Outbox = e.site(c.chosen(e), bar.show), c.chosen(e).Matchers, c.chosen(e).Outbox
-	_, unplayable := config.Site.Wasm()
+	hooks := e.hooks(c.chosen(e), bar.show)
+	_, unplayable := hooks.Site.Wasm()
 	bar.clear()
-	srv, err := server.Listen(game, config)
+	srv, err := server.ListenWith(game, config, hooks)
 	if err != nil {
-		return err
+		return origins.Locate(err)
 	}
 	plan := load.Plan{Game: game, Bot: c.chosen(e).Bot, Players: srv.Seats() - 1, Duration: c.Duration, Link: c.Link, Seed: c.Seed}
 	play := srv.URL() + "/"

@@ -12,14 +12,14 @@ import (
 	"github.com/tickwire/tickwire/internal/wasm"
 )
 
-// site returns what browsers are served. Its wasm is built when first asked for.
-func (e *env) site(game Game, progress func(done, total int)) server.Site {
+// hooks returns a game's options, with a browser client that is built when first asked for.
+func (e *env) hooks(game Game, progress func(done, total int)) server.Hooks {
+	if game.Site.Wasm != nil {
+		return game.Hooks
+	}
 	source := wasm.Self()
 	announce := sync.OnceFunc(func() { e.log.Info("building the browser client", "package", source.Package) })
-	return server.Site{Page: game.Page, Wasm: sync.OnceValues(func() (files fs.FS, err error) {
-		if game.Wasm != nil {
-			return game.Wasm, nil
-		}
+	game.Site.Wasm = sync.OnceValues(func() (files fs.FS, err error) {
 		cache, err := os.UserCacheDir()
 		if err == nil {
 			files, err = wasm.Build(e.ctx, source, filepath.Join(cache, "tickwire", "wasm"), func(done, total int) {
@@ -32,7 +32,8 @@ func (e *env) site(game Game, progress func(done, total int)) server.Site {
 			e.log.Warn("there is no browser client", "cause", err.Error())
 		}
 		return files, err
-	})}
+	})
+	return game.Hooks
 }
 
 // buildBar shows a build's progress on a terminal.

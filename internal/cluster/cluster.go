@@ -17,10 +17,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"github.com/tickwire/tickwire/control"
 	"github.com/tickwire/tickwire/internal/server"
+	"github.com/tickwire/tickwire/internal/settings"
 )
 
 const (
@@ -32,8 +31,8 @@ const (
 	edgesPerRegion = 2
 )
 
-// defaultRegions are for a configuration that lists none.
-var defaultRegions = []control.Region{{Name: "us-east", Latitude: 39, Longitude: -77}, {Name: "eu-west", Latitude: 53, Longitude: -6}}
+// DefaultRegions are for a configuration that lists none.
+var DefaultRegions = []control.Region{{Name: "us-east", Latitude: 39, Longitude: -77}, {Name: "eu-west", Latitude: 53, Longitude: -6}}
 
 // Plan says what to start.
 type Plan struct {
@@ -41,7 +40,8 @@ type Plan struct {
 	Program   string
 	GameFlags []string
 	// Config is shared by all roles. Its addresses, registry and secret are replaced.
-	Config server.Config
+	Config   server.Config
+	Sections []settings.Section
 	// HTTP is the first gateway's address; by default, a free port.
 	HTTP string
 	// Dir takes the configuration, the secrets, a log for each process, and the stores unless Config names others.
@@ -67,11 +67,13 @@ type Cluster struct {
 	ConfigFile string
 	lock       io.Closer
 	lifeline   *lifeline
+	// environ has no key of the configuration, since it would go over the file.
+	environ []string
 }
 
 // Start returns once players can join in every region. [Cluster.Stop] must follow.
 func Start(ctx context.Context, plan Plan) (_ *Cluster, err error) {
-	c := &Cluster{}
+	c := &Cluster{environ: settings.Of(&plan.Config, plan.Sections...).Without(os.Environ())}
 	if c.lock, err = server.LockData(plan.Dir); err != nil {
 		return nil, err
 	}
@@ -112,7 +114,7 @@ func (c *Cluster) lay(plan Plan) error {
 	config.Database = cmp.Or(config.Database, filepath.Join(plan.Dir, server.DatabaseFile))
 	config.Checkpoints = cmp.Or(config.Checkpoints, filepath.Join(plan.Dir, server.CheckpointsDir))
 	if len(config.Regions) == 0 {
-		config.Regions = defaultRegions
+		config.Regions = DefaultRegions
 	}
 	add := func(m Member, arguments ...string) {
 		m.Admin, m.log = ports.tcp(), filepath.Join(plan.Dir, m.Name+".log")
@@ -146,7 +148,7 @@ func (c *Cluster) lay(plan Plan) error {
 		}
 	}
 	c.ConfigFile = file
-	text, err := toml.Marshal(config)
+	text, err := settings.Of(&config, plan.Sections...).Marshal()
 	return errors.Join(err, ports.err, os.WriteFile(file, text, 0o600),
 		os.WriteFile(redisFile, fmt.Appendf(nil, "bind %s\nport %s\nrequirepass %s\nsave \"\"\n", host, port, password), 0o600))
 }
@@ -167,7 +169,7 @@ func (c *Cluster) Revive(m *Member) error {
 	}
 	defer func() { _ = log.Close() }() // the process has its own
 	process, exited := exec.Command(m.command[0], m.command[1:]...), make(chan struct{})
-	process.Stdout, process.Stderr, process.Env = log, log, append(os.Environ(), c.lifeline.env())
+	process.Stdout, process.Stderr, process.Env = log, log, append(slices.Clip(c.environ), c.lifeline.env())
 	if err = process.Start(); err != nil {
 		return fmt.Errorf("%s: %w", m.Name, err)
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/tickwire/tickwire/control/fleet"
 	"github.com/tickwire/tickwire/control/registry"
 	"github.com/tickwire/tickwire/internal/server"
+	"github.com/tickwire/tickwire/internal/settings"
 	"github.com/tickwire/tickwire/internal/tooltest"
 )
 
@@ -40,7 +41,8 @@ func startFleetMatch(t testing.TB, players int, standby bool) fleetMatch {
 		Cluster:     server.Cluster{Regions: []control.Region{{Name: "eu"}}, Pool: fleet.Pool{Warm: 3}},
 		Experiences: []control.Experience{{ID: "arena", Standby: standby, MaxRTT: control.Duration(time.Minute)}},
 	})
-	config, err := server.ReadConfig(m.ConfigFile)
+	var config server.Config
+	_, err := settings.Of(&config).Load(settings.Sources{File: m.ConfigFile})
 	require.NoError(t, err)
 	redis, err := registry.OpenRedis(config.Redis)
 	require.NoError(t, err)

@@ -39,8 +39,9 @@ func buildClient(t *testing.T) fs.FS {
 
 func startMatch(t *testing.T, browserClient fs.FS) *match {
 	m := &match{t: t, visits: make(chan func(*ecs.World), 1)}
-	s, err := server.Listen(arena.Game.With(ecs.Server(m.admit)), server.Config{
+	s, err := server.ListenWith(arena.Game.With(ecs.Server(m.admit)), server.Config{
 		HTTP: anyPort, UDP: anyPort, Admin: anyPort, Logger: slog.New(slog.DiscardHandler),
+	}, server.Hooks{
 		Site: server.Site{Page: arena.Page, Wasm: func() (fs.FS, error) { return browserClient, nil }},
 	})
 	require.NoError(t, err)

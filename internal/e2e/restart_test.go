@@ -42,10 +42,11 @@ func TestMain(m *testing.M) {
 
 // serve prints its URL, and runs until its standard input closes.
 func serve(home, address string) error {
-	s, err := server.Listen(arena.Game, server.Config{
+	s, err := server.ListenWith(arena.Game, server.Config{
 		HTTP: address, UDP: anyPort, Admin: anyPort, Data: filepath.Join(home, "data"),
 		Recovery: server.Recovery{CheckpointEvery: control.Duration(checkpointEvery)},
 		Identity: gateway.Identity{KeyFile: filepath.Join(home, "key")}, Experiences: []control.Experience{{ID: "cup"}},
+	}, server.Hooks{
 		Site: server.Site{Page: arena.Page, Wasm: func() (fs.FS, error) { return os.DirFS(filepath.Join(home, "wasm")), nil }},
 	})
 	if err != nil {

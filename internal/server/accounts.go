@@ -59,5 +59,5 @@ func (a accounts) close() {
 
 // deliverOutbox has this process hand the game's outbox to its handlers, beside any others that do.
 func (p *Process) deliverOutbox(game *ecs.Game) {
-	p.background(durable.Courier{DB: p.db, Game: game.Name(), Handlers: p.config.Outbox, Logger: p.config.Logger}.Run)
+	p.background(durable.Courier{DB: p.db, Game: game.Name(), Handlers: p.hooks.Outbox, Logger: p.config.Logger}.Run)
 }

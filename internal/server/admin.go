@@ -18,9 +18,16 @@ func (p *Process) serveAdmin(mux *http.ServeMux, write func(context.Context, met
 		w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
 		write(r.Context(), metricsPage{w})
 		metricsPage{w}.process()
+		for _, own := range p.hooks.Metrics {
+			own(w)
+		}
 	})
 	routeProfiles(mux)
-	p.serve(p.admin, guardAdmin(p.config.AdminToken, mux))
+	routes, err := withRoutes(mux, p.hooks.AdminRoutes)
+	if err != nil {
+		return err
+	}
+	p.serve(p.admin, guardAdmin(p.config.AdminToken, routes))
 	return nil
 }
 

@@ -13,7 +13,7 @@ import (
 // Drain drains the game server that has an id, or all of those on a machine, and
 // waits until they have left the registry. Given no name, it lists them.
 func Drain(ctx context.Context, config Config, name string, out io.Writer) error {
-	p, err := enlist(config, func(m member) error {
+	p, err := enlist(config, Hooks{}, func(m member) error {
 		servers, err := m.gameServers(ctx)
 		if err != nil {
 			return err

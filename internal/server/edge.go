@@ -31,7 +31,7 @@ const (
 
 // Edge binds the addresses of a relay. Its secret file holds the edges' secret, not the cluster's.
 func Edge(config Config) (*Process, error) {
-	return assemble(config, func(p *Process) error {
+	return assemble(config, Hooks{}, func(p *Process) error {
 		c := p.config
 		if len(c.Gateways) == 0 {
 			return errors.New("gateways is empty; an edge needs the URL of a gateway's internal address")

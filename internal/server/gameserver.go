@@ -22,9 +22,9 @@ import (
 )
 
 // GameServer binds the addresses of a process that hosts sessions for a fleet. Players reach it only through edges.
-func GameServer(game *ecs.Game, config Config) (*Process, error) {
+func GameServer(game *ecs.Game, config Config, hooks Hooks) (*Process, error) {
 	config.UDP = cmp.Or(config.UDP, config.anyPort())
-	return enlist(config, func(m member) error {
+	return enlist(config, hooks, func(m member) error {
 		s := &Server{Process: m.Process, game: game, hub: web.NewHub(web.Config{})}
 		m.held = append(m.held, closerFunc(s.hub.Close))
 		listener, url, err := m.listenToPeers()
@@ -74,7 +74,7 @@ func (m member) report(ctx context.Context, s *Server, settings fleet.AgentConfi
 	}()
 	go func() {
 		defer stop()
-		for drain := m.config.Drain; ; drain = nil {
+		for drain := m.hooks.Drain; ; drain = nil {
 			select {
 			case <-drain:
 				s.loop.Drain()

@@ -40,8 +40,12 @@ type running struct {
 }
 
 func start(t *testing.T, game *ecs.Game, config server.Config, prepare ...func(*server.Server)) *running {
+	return startWith(t, game, config, server.Hooks{}, prepare...)
+}
+
+func startWith(t *testing.T, game *ecs.Game, config server.Config, hooks server.Hooks, prepare ...func(*server.Server)) *running {
 	config.HTTP, config.UDP, config.Admin, config.Logger = anyPort, anyPort, anyPort, slog.New(slog.DiscardHandler)
-	s, err := server.Listen(game, config)
+	s, err := server.ListenWith(game, config, hooks)
 	require.NoError(t, err)
 	for _, change := range prepare {
 		change(s)

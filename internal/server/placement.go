@@ -19,9 +19,10 @@ import (
 const localRegion = "local"
 
 // placement returns the configured experiences and regions, or else one of each. An experience that names no game runs this one.
-func (c Config) placement(game *ecs.Game, r registry.Registry, allocator control.Allocator) (control.Config, error) {
+func (p *Process) placement(game *ecs.Game, r registry.Registry, allocator control.Allocator) (control.Config, error) {
+	c := p.config
 	config := control.Config{
-		Registry: r, Allocator: allocator, Regions: c.Regions, Experiences: slices.Clone(c.Experiences), Matchers: c.Matchers, Logger: c.Logger,
+		Registry: r, Allocator: allocator, Regions: c.Regions, Experiences: slices.Clone(c.Experiences), Matchers: p.hooks.Matchers, Logger: c.Logger,
 	}
 	if len(config.Experiences) == 0 {
 		config.Experiences = []control.Experience{{ID: game.Name()}}
@@ -44,8 +45,8 @@ func (c Config) placement(game *ecs.Game, r registry.Registry, allocator control
 }
 
 // placerAlone places every experience in this process, so that a cluster's configuration runs here too.
-func (c Config) placerAlone(game *ecs.Game, r registry.Registry, allocator control.Allocator) (*control.Placer, error) {
-	config, err := c.placement(game, r, allocator)
+func (p *Process) placerAlone(game *ecs.Game, r registry.Registry, allocator control.Allocator) (*control.Placer, error) {
+	config, err := p.placement(game, r, allocator)
 	if err != nil {
 		return nil, err
 	}
@@ -89,6 +90,7 @@ func (p *Process) serveInternal(game *ecs.Game, secret control.Secret, front *ga
 	mux.Handle("/purchases", purchases)
 	mux.Handle("/purchases/", purchases)
 	mux.Handle("/", fleet.Guard(edgeCredential(secret.Derive(control.ForEdges)), front.ForEdges()))
+	p.internal = listener
 	p.serve(listener, mux)
 	return nil
 }

@@ -79,9 +79,10 @@ func TestAGamesOwnMatcherFormsTheMatch(t *testing.T) {
 	alone := func(_ time.Time, _ control.Experience, waiting []*control.Party) []control.Match {
 		return []control.Match{{nil, waiting[:1]}}
 	}
-	s := start(t, game, server.Config{
+	s := startWith(t, game, server.Config{
 		Experiences: []control.Experience{{ID: "duel", Mode: control.Queue, MaxPlayers: 2, Teams: 2, Settings: map[string]any{"goal": 3}}},
-		Matchers:    map[string]control.Matcher{"duel": alone},
+	}, server.Hooks{
+		Matchers: map[string]control.Matcher{"duel": alone},
 	})
 	s.playUntil(s.dial(game, "a").Joined)
 	assert.Equal(t, arrival{"guest:a", 2, 3}, <-arrivals)

@@ -29,14 +29,15 @@ var errFinished = errors.New("finished")
 // Process is one role, or all of them: the addresses that it has bound, and the tasks that it will run.
 type Process struct {
 	config Config
+	hooks  Hooks
 	tasks  []func(context.Context) error
 	// held is closed, the newest first, when the process ends or fails to start.
 	held []io.Closer
 
-	public, admin net.Listener
-	certificates  web.Certificates
-	db            *durable.DB
-	checkpoints   checkpoint.Store
+	public, admin, internal net.Listener
+	certificates            web.Certificates
+	db                      *durable.DB
+	checkpoints             checkpoint.Store
 	// hung is closed when a task will never end.
 	hung chan struct{}
 }
@@ -46,8 +47,8 @@ type closerFunc func()
 func (f closerFunc) Close() error { f(); return nil }
 
 // assemble checks a configuration, and has a role's parts bind their addresses and add their tasks.
-func assemble(config Config, parts func(*Process) error) (_ *Process, err error) {
-	p := &Process{hung: make(chan struct{})}
+func assemble(config Config, hooks Hooks, parts func(*Process) error) (_ *Process, err error) {
+	p := &Process{hooks: hooks, hung: make(chan struct{})}
 	if p.config, err = config.withDefaults(); err != nil {
 		return nil, err
 	}

@@ -34,8 +34,8 @@ type member struct {
 	peers    fleet.Client
 }
 
-func enlist(config Config, parts func(member) error) (*Process, error) {
-	return assemble(config, func(p *Process) error {
+func enlist(config Config, hooks Hooks, parts func(member) error) (*Process, error) {
+	return assemble(config, hooks, func(p *Process) error {
 		if p.config.Redis == "" {
 			return errors.New(`redis is not set; a cluster's roles need its registry, such as "redis://10.0.0.2:6379"`)
 		}
@@ -53,10 +53,10 @@ func enlist(config Config, parts func(member) error) (*Process, error) {
 }
 
 // Gateway binds the addresses of a cluster's gateway, which also matches players and serves the game's page.
-func Gateway(game *ecs.Game, config Config) (*Process, error) {
+func Gateway(game *ecs.Game, config Config, hooks Hooks) (*Process, error) {
 	config.Internal = cmp.Or(config.Internal, "127.0.0.1:8081")
-	return enlist(config, func(m member) error {
-		placement, err := m.config.placement(game, m.registry, m.peers)
+	return enlist(config, hooks, func(m member) error {
+		placement, err := m.placement(game, m.registry, m.peers)
 		if err != nil {
 			return err
 		}
@@ -79,7 +79,11 @@ func Gateway(game *ecs.Game, config Config) (*Process, error) {
 		front.Route(public)
 		public.HandleFunc("GET /healthz", front.Health)
 		m.routeSite(public, game, m.anyEdge)
-		m.serve(m.public, public)
+		routes, err := withRoutes(public, hooks.Routes)
+		if err != nil {
+			return err
+		}
+		m.serve(m.public, routes)
 		m.deliverOutbox(game)
 		m.background(placer.Run, func(context.Context) { m.config.Logger.Info("serving joins", "http", m.URL()) })
 		return errors.Join(m.serveInternal(game, m.secret, front), m.serveAdmin(http.NewServeMux(), func(_ context.Context, page metricsPage) { page.joins(joins) }))
@@ -96,7 +100,7 @@ func (p *Process) anyEdge(r *http.Request) string {
 
 // Fleet binds the addresses of a region's manager. It starts game servers with a command, unless Agones does.
 func Fleet(config Config, command []string) (*Process, error) {
-	return enlist(config, func(m member) error {
+	return enlist(config, Hooks{}, func(m member) error {
 		listener, url, err := m.listenToPeers()
 		if err != nil {
 			return err

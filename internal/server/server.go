@@ -10,6 +10,7 @@ import (
 
 	"github.com/VictoriaMetrics/metrics"
 
+	"github.com/tickwire/tickwire/config"
 	"github.com/tickwire/tickwire/control"
 	"github.com/tickwire/tickwire/control/fleet"
 	"github.com/tickwire/tickwire/control/gateway"
@@ -31,9 +32,12 @@ type Server struct {
 }
 
 // Listen binds the addresses of the whole system in one process. Run must follow, and releases them.
-func Listen(game *ecs.Game, config Config) (*Server, error) {
+func Listen(game *ecs.Game, config Config) (*Server, error) { return ListenWith(game, config, Hooks{}) }
+
+// ListenWith is [Listen] with what a program adds.
+func ListenWith(game *ecs.Game, config Config, hooks Hooks) (*Server, error) {
 	s := &Server{game: game}
-	_, err := assemble(config, func(p *Process) error {
+	_, err := assemble(config, hooks, func(p *Process) error {
 		s.Process = p
 		return s.standAlone()
 	})
@@ -77,7 +81,7 @@ func (s *Server) standAlone() (err error) {
 	self.ID = data.holder() + self.ID
 	agent := s.enrol(fleet.AgentConfig{Process: self, Registry: embedded})
 	manager := fleet.NewManager(fleet.ManagerConfig{Region: localRegion, Registry: embedded, Processes: agent, Logger: log})
-	placer, err := s.config.placerAlone(s.game, embedded, manager)
+	placer, err := s.placerAlone(s.game, embedded, manager)
 	if err != nil {
 		return err
 	}
@@ -95,6 +99,10 @@ func (s *Server) standAlone() (err error) {
 	public.HandleFunc("GET "+playPath, s.hub.ServeWebSocket)
 	public.HandleFunc("GET /healthz", health(s.ticking))
 	s.routeSite(public, s.game, s.playSource)
+	routes, err := withRoutes(public, s.hooks.Routes)
+	if err != nil {
+		return err
+	}
 
 	s.background(agent.Run, manager.Run, placer.Run, data.mark)
 	s.tasks = append(s.tasks, s.play, func(ctx context.Context) error {
@@ -105,9 +113,24 @@ func (s *Server) standAlone() (err error) {
 		agent.Beat(ctx)
 		manager.Step(ctx)
 		log.Info("serving", "game", s.game.Name(), "http", s.URL(), "udp", s.socket.Addr().String(), "metrics", s.AdminURL()+"/metrics")
-		return s.serveHTTP(ctx, s.public, public)
+		s.ready(ctx)
+		return s.serveHTTP(ctx, s.public, routes)
 	})
 	return s.serveInspector(func(_ context.Context, page metricsPage) { page.joins(joins) })
+}
+
+// ready tells the program the addresses, on a goroutine of its own, so that it may call them.
+func (s *Server) ready(ctx context.Context) {
+	if ctx.Err() != nil {
+		return
+	}
+	bound := config.Addresses{URL: s.URL(), AdminURL: s.AdminURL(), UDP: s.socket.Addr()}
+	if s.internal != nil {
+		bound.InternalURL = "http://" + s.internal.Addr().String()
+	}
+	for _, tell := range s.hooks.OnReady {
+		go tell(bound)
+	}
 }
 
 func (s *Server) listenUDP() (err error) {

@@ -47,10 +47,10 @@ const sitePolicy = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; im
 
 func (p *Process) routeSite(mux *http.ServeMux, game *ecs.Game, playSources func(*http.Request) string) {
 	load := sync.OnceValues(func() (b bundle, err error) {
-		if p.config.Site.Wasm == nil {
+		if p.hooks.Site.Wasm == nil {
 			return b, fs.ErrNotExist
 		}
-		files, err := p.config.Site.Wasm()
+		files, err := p.hooks.Site.Wasm()
 		if err != nil {
 			return b, err
 		}
@@ -80,7 +80,7 @@ func (p *Process) routeSite(mux *http.ServeMux, game *ecs.Game, playSources func
 			serve(b, w, r)
 		})
 	}
-	handle("/", http.FileServerFS(cmp.Or(p.config.Site.Page, browser.Page)).ServeHTTP)
+	handle("/", http.FileServerFS(cmp.Or(p.hooks.Site.Page, browser.Page)).ServeHTTP)
 	handle("/tickwire.js", http.FileServerFS(browser.Scripts).ServeHTTP)
 	handle("/tickwire/", http.FileServerFS(browser.Scripts).ServeHTTP)
 	handle("/game", func(w http.ResponseWriter, _ *http.Request) {

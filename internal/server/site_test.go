@@ -52,7 +52,7 @@ func TestWasmIsBuiltOnceWhenFirstAskedFor(t *testing.T) {
 	_, err := io.WriteString(packer, "module")
 	require.NoError(t, errors.Join(err, packer.Close()))
 	var builds atomic.Int32
-	s := start(t, arena.Game, server.Config{Site: server.Site{
+	s := startWith(t, arena.Game, server.Config{}, server.Hooks{Site: server.Site{
 		Page: fstest.MapFS{"index.html": {Data: []byte("mine")}},
 		Wasm: func() (fs.FS, error) {
 			builds.Add(1)
@@ -72,7 +72,7 @@ func TestWasmIsBuiltOnceWhenFirstAskedFor(t *testing.T) {
 }
 
 func TestFailedBuildKeepsItsCauseFromVisitors(t *testing.T) {
-	s := start(t, arena.Game, server.Config{Site: server.Site{Wasm: func() (fs.FS, error) { return nil, errors.New("/home/me/game") }}})
+	s := startWith(t, arena.Game, server.Config{}, server.Hooks{Site: server.Site{Wasm: func() (fs.FS, error) { return nil, errors.New("/home/me/game") }}})
 	answer := s.browse("/game.wasm", nil)
 	assert.Equal(t, http.StatusServiceUnavailable, answer.status)
 	assert.Contains(t, answer.body, "no browser client")
