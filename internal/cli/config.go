@@ -83,7 +83,7 @@ type keyMapper struct {
 func (m keyMapper) Decode(ctx *kong.DecodeContext, _ reflect.Value) (err error) {
 	text := "true"
 	if !m.IsBool() || ctx.Scan.Peek().Type == kong.FlagValueToken {
-		err = ctx.Scan.PopValueInto("value", &text)
+		err = ctx.Scan.PopValueInto("a", &text)
 	}
 	*m.given = append(*m.given, settings.Flag{Name: m.Flag, Value: text})
 	return err
