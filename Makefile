@@ -64,17 +64,27 @@ $(GOLANGCI):
 $(NODE_MODULES): package-lock.json
 	npm ci --no-audit --no-fund
 
-# Static binaries that hold the browser client, so that they need neither Go nor this checkout.
+# Archives of static binaries that hold the browser client, so that they need neither Go nor this checkout.
+# A new game depends on VERSION, so it must be a tag or a commit that go get can fetch.
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+COMMIT = $(shell git describe --tags --match 'v[0-9]*' --exact-match 2>/dev/null || git rev-parse --short=12 HEAD 2>/dev/null)
+VERSION ?= $(if $(COMMIT),$(COMMIT)$(if $(shell git status --porcelain),+dirty))
+STAMP = -X github.com/tickwire/tickwire/internal/release.stamp=$(VERSION)
+SHA256SUM = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 WASM := cmd/tickwire/wasm
 
 .PHONY: dist
 dist:
-	rm -rf $(WASM) && mkdir -p $(WASM) dist
+	rm -rf $(WASM) dist && mkdir -p $(WASM) dist
 	GOOS=js GOARCH=wasm go build -trimpath -ldflags '-s -w' -o $(WASM)/game.wasm ./cmd/tickwire
 	gzip -9 -n $(WASM)/game.wasm
 	cp "$$(go env GOROOT)/lib/wasm/wasm_exec.js" $(WASM)
 	set -e; for platform in $(PLATFORMS); do \
 		export CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/}; \
-		go build -trimpath -tags dist -ldflags '-s -w' -o "dist/tickwire-$$GOOS-$$GOARCH$$(go env GOEXE)" ./cmd/tickwire; \
+		name=tickwire-$$GOOS-$$GOARCH; \
+		go build -trimpath -tags dist -ldflags '-s -w $(STAMP)' -o dist/$$name/ ./cmd/tickwire; \
+		cp LICENSE dist/$$name; \
+		if [ $$GOOS = windows ]; then (cd dist && zip -qr $$name.zip $$name); else tar -czf dist/$$name.tar.gz -C dist $$name; fi; \
+		rm -r dist/$$name; \
 	done
+	cd dist && $(SHA256SUM) tickwire-* > SHA256SUMS

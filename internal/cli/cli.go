@@ -46,6 +46,10 @@ type commands struct {
 	Bench  benchCommand  `cmd:"" help:"Measure a server and its clients in memory, in virtual time."`
 	Replay replayCommand `cmd:"" help:"Run a recorded match again, check it, and show it."`
 
+	New     newCommand     `cmd:"" help:"Write a small working game into a folder."`
+	Schema  schemaCommand  `cmd:"" help:"Print what a client in another language must know of the game, as JSON."`
+	Version versionCommand `cmd:"" help:"Print Tickwire's version."`
+
 	Cluster    clusterCommand    `cmd:"" group:"Cluster" help:"Run every role below on this machine, in two regions."`
 	Secrets    secretsCommand    `cmd:"" group:"Cluster" help:"Generate a cluster's secrets."`
 	Gateway    gatewayCommand    `cmd:"" group:"Cluster" help:"Take joins, and match players."`

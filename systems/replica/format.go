@@ -115,3 +115,6 @@ func (k *Kinds) Lookup(t reflect.Type) *Kind {
 	}
 	panic(fmt.Sprintf("%s is not a replica of this game; declare it with systems.Replicated", t))
 }
+
+// All returns the kinds in the order of their declaration. The caller must not change them.
+func (k *Kinds) All() []*Kind { return k.list }

@@ -43,7 +43,7 @@ func (l *Listener[T]) receiveHello(now time.Duration, from netip.AddrPort, hello
 		return DropMalformed
 	}
 	client := clientNonce(hello)
-	if le.Uint16(hello[prefixSize:]) != protocolVersion {
+	if le.Uint16(hello[prefixSize:]) != Version {
 		l.refuse(now, from, client, WrongVersion, &noSecret, out)
 		return DropWrongVersion
 	}

@@ -14,7 +14,8 @@ const (
 )
 
 const (
-	protocolVersion = 1
+	// Version is the protocol's, as a hello gives it.
+	Version = 1
 
 	prefixSize     = 1 + nonceSize
 	nonceSize      = 16
@@ -37,7 +38,7 @@ func clientNonce(message []byte) nonce { return nonce(message[1:]) }
 
 func appendHello(b []byte, client nonce) []byte {
 	var padding [helloSize - prefixSize - 2]byte
-	b = le.AppendUint16(appendPrefix(b, kindHello, client), protocolVersion)
+	b = le.AppendUint16(appendPrefix(b, kindHello, client), Version)
 	return append(b, padding[:]...)
 }
 

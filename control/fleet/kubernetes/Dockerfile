@@ -4,7 +4,7 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN arch=$(go env GOARCH) && make dist PLATFORMS="linux/$arch" && mv "dist/tickwire-linux-$arch" /tickwire
+RUN arch=$(go env GOARCH) && make dist PLATFORMS="linux/$arch" && tar -xzf dist/*.tar.gz -C / --strip-components 1
 
 FROM gcr.io/distroless/static-debian12:nonroot
 COPY --from=build /tickwire /tickwire
