@@ -15,6 +15,7 @@ import (
 	"github.com/tickwire/tickwire/control/durable"
 	"github.com/tickwire/tickwire/internal/server"
 	"github.com/tickwire/tickwire/internal/settings"
+	"github.com/tickwire/tickwire/systems/work"
 )
 
 // Option adds something of the program's own to [Main] or [Serve].
@@ -66,6 +67,12 @@ func Matcher(experience string, match control.Matcher) Option {
 // cluster's processes, and always under the same key.
 func Outbox[T any](handle func(ctx context.Context, key string, value T) error) Option {
 	return Option{func(h *server.Hooks) { maps.Copy(h.Outbox, durable.Handle(handle)) }}
+}
+
+// Worker does the slow work that the game declares with systems.Work, on a goroutine
+// for each request. The context ends after 10 s. A restore may run a request again, under the same key.
+func Worker[Request, Result any](do func(ctx context.Context, key string, request Request) (Result, error)) Option {
+	return Option{func(h *server.Hooks) { h.Workers = append(h.Workers, work.FunctionOf(do)) }}
 }
 
 // Route serves a handler on the public address, under a pattern of [http.ServeMux]. In a cluster, gateways serve it.

@@ -27,6 +27,9 @@ func Matcher(string, any) Option { return Option{} }
 // Outbox is for the server.
 func Outbox(any) Option { return Option{} }
 
+// Worker is for the server.
+func Worker(any) Option { return Option{} }
+
 // Route is for the server.
 func Route(string, any) Option { return Option{} }
 

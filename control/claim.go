@@ -27,6 +27,8 @@ type claim struct {
 	Party string   `json:"party,omitempty"`
 	// Placed is the nonce that led to Seat, so that a second seat in one session is not taken for the first.
 	Placed string `json:"placed,omitempty"`
+	// Forwarded is the session from which a teleport led to Seat.
+	Forwarded string `json:"forwarded,omitempty"`
 }
 
 // SeatClaim is the claim that a game server renews for each player in a session.

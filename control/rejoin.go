@@ -80,10 +80,8 @@ func (p *Placer) reseat(ctx context.Context, h *hold, session string, vouched ti
 	if !route.Serving(p.now()) {
 		return nil, errRestoring
 	}
-	var departed time.Time
-	text, err := p.registry.Get(ctx, departedKey(session, h.player))
-	if err != nil || Decode(text, &departed) && !departed.Before(vouched) {
-		return nil, p.check(ctx, err)
+	if left, err := p.Departed(ctx, h.player, session, vouched); left || err != nil {
+		return nil, err
 	}
 	if err := p.restoring(ctx, route.Session); err != nil {
 		return nil, err

@@ -75,8 +75,8 @@ func (p *Placer) Leave(ctx context.Context, player, session string, evict func(*
 	if route.Serving(p.now()) && evict(route) != nil {
 		return refuse(ErrUnavailable, "the session's server did not answer; try again")
 	}
-	if err := p.registry.Renew(ctx, map[string]string{departedKey(session, player): Encode(p.now())}, departedTime); err != nil {
-		return p.check(ctx, err)
+	if err := p.Depart(ctx, session, player); err != nil {
+		return err
 	}
 	if err := p.registry.Vacate(ctx, route.Pool(), session, player); err != nil {
 		return p.check(ctx, err)
@@ -85,6 +85,22 @@ func (p *Placer) Leave(ctx context.Context, player, session string, evict func(*
 		_, err = p.move(ctx, h, claim{})
 	}
 	return err
+}
+
+// Depart notes that players have left a session, so that their resume tokens vouch for no seat there.
+func (p *Placer) Depart(ctx context.Context, session string, players ...string) error {
+	notes := map[string]string{}
+	for _, player := range players {
+		notes[departedKey(session, player)] = Encode(p.now())
+	}
+	return p.check(ctx, p.registry.Renew(ctx, notes, departedTime))
+}
+
+// Departed reports whether a player is known to have left a session since some time.
+func (p *Placer) Departed(ctx context.Context, player, session string, since time.Time) (bool, error) {
+	var departed time.Time
+	text, err := p.registry.Get(ctx, departedKey(session, player))
+	return Decode(text, &departed) && !departed.Before(since), p.check(ctx, err)
 }
 
 // Find returns the route of a session that is live or being restored.

@@ -99,15 +99,25 @@ func (s *Session) forgetTokens() {
 type eviction struct {
 	player string
 	upTo   time.Duration
+	told   transport.Reason
 }
 
 // Evict frees a player's seat, if it has one, and refuses its tokens that expire up to a time.
 func (s *Session) Evict(now time.Duration, player string, upTo time.Duration) {
+	s.evict(now, player, upTo, transport.Left)
+}
+
+// SendOn is [Session.Evict] for a player who has a seat elsewhere. Its client is told to resume, and the gateway says where.
+func (s *Session) SendOn(now time.Duration, player string, upTo time.Duration) {
+	s.evict(now, player, upTo, transport.Interrupted)
+}
+
+func (s *Session) evict(now time.Duration, player string, upTo time.Duration, told transport.Reason) {
 	if s.ended {
 		return
 	}
 	if s.paused() || s.adopted {
-		s.evictions = append(s.evictions, eviction{player, upTo})
+		s.evictions = append(s.evictions, eviction{player, upTo, told})
 		return
 	}
 	s.revoke(player, upTo)
@@ -118,7 +128,7 @@ func (s *Session) Evict(now time.Duration, player string, upTo time.Duration) {
 		s.free(held.seat)
 	}
 	if p := s.byID[player]; p != nil {
-		p.peer.Conn.Close(now, transport.Left, s.host.out)
+		p.peer.Conn.Close(now, told, s.host.out)
 		p.leave(transport.Left)
 	}
 }

@@ -107,7 +107,7 @@ func (s *Session) settlePause() {
 	evictions := s.evictions
 	s.evictions = nil
 	for _, e := range evictions {
-		s.Evict(s.host.now, e.player, e.upTo)
+		s.evict(s.host.now, e.player, e.upTo, e.told)
 	}
 }
 

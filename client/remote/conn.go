@@ -64,7 +64,7 @@ func (c Config) gateway() Gateway {
 // Conn is a client and its socket. It resumes by itself when the server or the network is lost. Its methods belong to one goroutine.
 type Conn struct {
 	*client.Client
-	// Reply is what the connection was made, or last resumed, from.
+	// Reply is what the connection was made, or last resumed, from. A teleport changes SessionID.
 	Reply     JoinReply
 	SessionID string
 

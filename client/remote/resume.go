@@ -98,7 +98,7 @@ func (c *Conn) renew(now time.Duration, next renewal) {
 		c.NoToken(next.err)
 		return
 	}
-	c.Reply, c.steering.edges = next.reply, next.reply.edges()
+	c.Reply, c.SessionID, c.steering.edges = next.reply, next.reply.SessionID, next.reply.edges()
 	if c.resumer.tried == 0 { // UDP may be blocked where the device is now
 		c.answered.Store(false)
 		c.resumer.tried, c.steering.fallbackAt = now, now+fallbackDelay

@@ -42,6 +42,8 @@ type Clerk struct {
 	// unsaved is set from a cut until it, or a later one, is committed. commits counts those.
 	unsaved bool
 	commits int
+	// flushed, unless nil, is closed by the commit of the next cut, and flushing by that of the latest.
+	flushed, flushing chan struct{}
 }
 
 // request is one kind of request.
@@ -96,7 +98,7 @@ func (c *Clerk) Tick(now time.Duration) (wantsCut bool) {
 }
 
 func (c *Clerk) due() bool {
-	return c.saving.ready(c.now) && !c.over() && (c.ledger.Urgent || c.unsaved || c.now >= c.saveAt)
+	return c.saving.ready(c.now) && !c.over() && (c.ledger.Urgent || c.unsaved || c.flushed != nil || c.now >= c.saveAt)
 }
 
 // over holds commits back while a match winds down, so that its result commits with its end.
@@ -116,6 +118,9 @@ func (c *Clerk) Cut(last bool) func(context.Context) error {
 	stamp := max(c.ledger.Stamp, c.tenure.Epoch<<32) + 1
 	deliver(c, progress.Cut, stamp)
 	c.saving.busy, c.saving.next, c.saveAt, c.unsaved = true, c.now+commitGap, c.now+saveEvery, true
+	if c.flushing == nil {
+		c.flushing, c.flushed = c.flushed, nil
+	}
 	changes := newCommit(c.tenure, c.ledger, last)
 	return func(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(ctx, requestTime)
@@ -133,11 +138,23 @@ func (c *Clerk) Cut(last bool) func(context.Context) error {
 // Hurry makes a commit due now, unless one is under way.
 func (c *Clerk) Hurry() { c.saveAt, c.saving.next = c.now, c.now }
 
+// Flush makes a commit due, and returns a channel that is closed once all that has happened so far is in the database.
+func (c *Clerk) Flush() <-chan struct{} {
+	if c.flushed == nil {
+		c.flushed = make(chan struct{})
+	}
+	return c.flushed
+}
+
 func (c *Clerk) committed(stamp uint64, err error) {
-	if err == nil {
-		c.unsaved = false
-		c.commits++
-		deliver(c, progress.Saved, stamp)
+	if err != nil {
+		return
+	}
+	c.unsaved = false
+	c.commits++
+	if deliver(c, progress.Saved, stamp); c.flushing != nil {
+		close(c.flushing)
+		c.flushing = nil
 	}
 }
 

@@ -76,9 +76,8 @@ func (db *DB) commit(ctx context.Context, c *commit) error {
 			}
 		}
 		now := db.now().UnixMilli()
-		for _, e := range c.entries {
-			write(`INSERT INTO outbox (session, name, game, kind, data, due_ms) VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING`,
-				c.Session, e.Key, c.Game, e.Kind, string(e.Value), now)
+		if err == nil {
+			err = c.post(ctx, tx, now)
 		}
 		var ended int64
 		if c.last {

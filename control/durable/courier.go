@@ -132,6 +132,10 @@ func (db *DB) sweep(ctx context.Context) error {
 	if err == nil {
 		_, err = exec(ctx, db.sql, `DELETE FROM outbox WHERE due_ms = 0 AND NOT EXISTS (SELECT 1 FROM sessions WHERE id = outbox.session)`)
 	}
+	if err == nil {
+		_, err = exec(ctx, db.sql, `DELETE FROM teleports WHERE decided_ms < $1 AND NOT EXISTS
+			(SELECT 1 FROM sessions WHERE id = teleports.session AND ended_ms = 0)`, db.oldestTeleport())
+	}
 	return err
 }
 

@@ -107,6 +107,9 @@ func (db *DB) Books(ctx context.Context, session string) (Books, error) {
 	for _, row := range rows {
 		books.Rows[row.Player] = row.Data
 	}
+	if err == nil {
+		books.Departed, err = db.departed(ctx, session)
+	}
 	return books, err
 }
 

@@ -18,6 +18,7 @@ import (
 
 	"github.com/tickwire/tickwire/client/remote"
 	"github.com/tickwire/tickwire/control"
+	"github.com/tickwire/tickwire/control/durable"
 	"github.com/tickwire/tickwire/control/fleet"
 	"github.com/tickwire/tickwire/control/registry"
 	"github.com/tickwire/tickwire/wire/transport"
@@ -57,6 +58,8 @@ type Config struct {
 	Direct func(*http.Request) remote.Edge
 	// RoutingTicket, required without Direct, returns what an edge needs to carry a client to a handle.
 	RoutingTicket func(handle string) []byte
+	// Teleports, if set, is where a resume finds that its player has been sent to another session.
+	Teleports *durable.DB
 	// Metrics, if set, gets the gateway's.
 	Metrics *metrics.Set
 }

@@ -122,7 +122,7 @@ func (g *Gateway) resume(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	placement, err := g.config.Placer.Rejoin(r.Context(), who.id, id, who.vouched)
+	placement, err := g.seatAgain(r.Context(), &who, id)
 	if err != nil {
 		return err
 	}

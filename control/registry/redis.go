@@ -24,6 +24,15 @@ type Redis struct{ pipelines *pipelines }
 //
 // The schemes rediss and rediss+cluster use TLS. A call that fails may have taken effect, and is never sent twice.
 func OpenRedis(address string) (*Redis, error) {
+	client, err := Connect(address)
+	if err != nil {
+		return nil, err
+	}
+	return &Redis{newPipelines(client)}, nil
+}
+
+// Connect returns a client of the Redis at a URL, as for [OpenRedis], for other uses than the registry.
+func Connect(address string) (redis.UniversalClient, error) {
 	redirectLog()
 	client, err := newClient(address)
 	if quoting := new(url.Error); errors.As(err, &quoting) {
@@ -32,7 +41,7 @@ func OpenRedis(address string) (*Redis, error) {
 	if err != nil {
 		return nil, fmt.Errorf(`the registry must be like "redis://host:6379" or "redis+cluster://host:6379": %w`, err)
 	}
-	return &Redis{newPipelines(client)}, nil
+	return client, nil
 }
 
 func newClient(address string) (redis.UniversalClient, error) {

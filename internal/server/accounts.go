@@ -28,6 +28,9 @@ func (l *loop) books(id string) (books durable.Books, err error) {
 // prepare is the host's [session.Config.Prepare]: a player's progress is loaded before it takes a seat.
 func (l *loop) prepare(s *session.Session, player string) (ready bool, err error) {
 	for _, r := range l.rooms {
+		if r.Session == s && !r.outside.departures.admits(player) {
+			return false, nil
+		}
 		if r.Session == s && r.accounts.clerk != nil {
 			return r.accounts.clerk.Prepare(player)
 		}

@@ -40,6 +40,9 @@ func GameServer(game *ecs.Game, config Config, hooks Hooks) (*Process, error) {
 		gate := edge.NewGate(edge.Secret(m.secret.Derive(control.ForEdges)), s.socket)
 		s.loop = newLoop(game, m.config, transport.Key(m.secret.Derive(control.ForJoinTokens)), gate, s.hub)
 		s.loop.gate, s.loop.peers = gate, &m.peers
+		if err = m.shareServices(s); err != nil {
+			return err
+		}
 
 		settings := fleet.AgentConfig{Process: s.describe(m.config.Region, m.config.SessionsPerProcess), Registry: m.registry}
 		if err = identify(&settings.Process); err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/tickwire/tickwire/control/registry"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/settings"
+	"github.com/tickwire/tickwire/systems/work"
 )
 
 // Hooks are what a program adds to a server as Go values, where a [Config] holds what a file can say.
@@ -24,6 +25,8 @@ type Hooks struct {
 	Matchers map[string]control.Matcher
 	// Outbox takes what the game posts.
 	Outbox durable.Handlers
+	// Workers do the game's slow work.
+	Workers []work.Function
 
 	Routes, AdminRoutes []Route
 	Metrics             []func(io.Writer)

@@ -80,6 +80,7 @@ type room struct {
 	spec     control.Spec
 	epoch    uint64
 	accounts accounts
+	outside  outside
 
 	// The keeper hands its image to the loop through blank, and gets it back in a cut.
 	blank  chan *session.Image
@@ -110,6 +111,7 @@ func (l *loop) adopt(s *session.Session, spec control.Spec, epoch uint64, books 
 	l.recordings.start(s, spec)
 	r.accounts = l.openAccounts(r, books)
 	s.Hold(l.doubted != 0)
+	r.outside = l.openOutside(r, books)
 	l.rooms = append(l.rooms, r)
 
 	var escorted context.Context
@@ -134,6 +136,7 @@ func (r *room) retire() {
 func (l *loop) drop(r *room) {
 	r.retire()
 	r.accounts.close()
+	r.outside.close()
 	l.recordings.stop(r.Session)
 	if ended, _ := r.Ended(); ended {
 		l.ended.Add(r.Stats())
@@ -148,7 +151,7 @@ func (l *loop) tend(now time.Duration) {
 	}
 	l.closeEnded(now)
 	for _, r := range l.rooms {
-		if r.retired || r.moving {
+		if r.retired || r.moving || !r.tickOutside() {
 			continue
 		}
 		if _, over := r.World().Ended(); over {

@@ -38,6 +38,7 @@ type loop struct {
 	log   *slog.Logger
 	rooms []*room
 	keeping
+	services services
 	// ended is the sum of the sessions that are over, so that counters never fall.
 	ended   session.Stats
 	calls   chan func(now time.Duration)

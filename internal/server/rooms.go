@@ -87,9 +87,13 @@ func (l *loop) End(ctx context.Context, id string) error {
 // Evict implements [fleet.Host].
 func (l *loop) Evict(ctx context.Context, id, player string) error {
 	return l.inRoom(ctx, id, func(now time.Duration, room *session.Session) {
-		// Tokens expire by the wall clock, from which the loop's may have drifted.
-		room.Evict(now, player, time.Duration(time.Now().Add(control.ReservationTime).UnixNano()))
+		room.Evict(now, player, tokensSoFar())
 	})
+}
+
+// tokensSoFar returns when the newest join token expires: by the wall clock, from which the loop's may have drifted.
+func tokensSoFar() time.Duration {
+	return time.Duration(time.Now().Add(control.ReservationTime).UnixNano())
 }
 
 // inRoom acts on a session, unless it has ended.

@@ -85,6 +85,9 @@ func (s *Server) standAlone() (err error) {
 	if err != nil {
 		return err
 	}
+	if err = s.offerServices(placer); err != nil {
+		return err
+	}
 	front, err := s.gateway(secret, gateway.Config{Placer: placer, Registry: embedded, Processes: agent, Direct: s.edge, Metrics: joins})
 	if err != nil {
 		return err

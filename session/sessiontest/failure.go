@@ -32,6 +32,7 @@ func (m *Match) Restore(checkpoint []byte) {
 	}
 	m.host, m.session, m.down = host, restored, false
 	m.watchShots()
+	m.attachOutside()
 }
 
 // Migrate moves the session and its connections to a new server, which takes pause.
@@ -39,6 +40,7 @@ func (m *Match) Migrate(pause time.Duration) {
 	m.t.Helper()
 	var image session.Image
 	m.session.Freeze(m.now, &image)
+	m.outside.moving = true
 	m.Run(pause)
 	m.session.Abandon(m.now, false)
 	m.Restore(image.Encode(nil))

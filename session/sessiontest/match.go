@@ -57,6 +57,7 @@ type Match struct {
 	players []*Player
 	now     time.Duration
 	shots   shots
+	outside outside
 	record  func() // called before the server sees its datagrams
 }
 
@@ -68,6 +69,7 @@ func New(t TB, game *ecs.Game, config Config) *Match {
 	m.link = m.parseLink(config.Link)
 	m.start(t, game, config)
 	m.watchShots()
+	m.attachOutside()
 	return m
 }
 
@@ -140,6 +142,7 @@ func (m *Match) StepServer() {
 		m.record()
 	}
 	m.step(m.t, m.now, &m.network.inbound)
+	m.serveOutside()
 }
 
 // Token mints a join token for a player, good for a minute.

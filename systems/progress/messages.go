@@ -45,6 +45,8 @@ type Row struct{ Player, Data string }
 type Books struct {
 	Stamp uint64
 	Rows  map[string]string
+	// Departed are the players whom it has teleported, which a checkpoint may not know.
+	Departed []string `json:"-"`
 }
 
 func (l *Ledger) load(row Row) {

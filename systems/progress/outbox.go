@@ -40,8 +40,16 @@ func (l *Ledger) Post(key string, value any) error {
 	if !slices.Contains(l.rules.Kinds, kind) {
 		panic(fmt.Sprintf("systems: game %q has no outbox for %s; declare it with systems.Outbox", l.world.Game().Name(), kind))
 	}
+	if err := CheckName("an entry's key", key); err != nil {
+		return err
+	}
+	return l.Add(kind.Name(), key, value)
+}
+
+// Add is [Ledger.Post] for any kind and key.
+func (l *Ledger) Add(kind, key string, value any) error {
 	text, err := l.marshal(value)
-	if err = errors.Join(err, CheckName("an entry's key", key)); err != nil {
+	if err != nil {
 		return err
 	}
 	if len(text) > MaxBytes {
@@ -56,6 +64,6 @@ func (l *Ledger) Post(key string, value any) error {
 	if len(l.Outbox) >= MaxEntries || size > MaxOutboxBytes {
 		return ErrOutboxFull
 	}
-	l.Outbox, l.Urgent = append(l.Outbox, &Entry{Key: key, Kind: kind.Name(), Value: bytes.Clone(text)}), true
+	l.Outbox, l.Urgent = append(l.Outbox, &Entry{Key: key, Kind: kind, Value: bytes.Clone(text)}), true
 	return nil
 }
