@@ -46,6 +46,9 @@ requestAnimationFrame(function draw() {
     dot(Pos.X[row], Pos.Y[row], 0.75, It.has[row] ? "tomato" : "steelblue");
   }
 
-  show("status", game.error?.message ?? `${game.state} · ${count} in view · ${game.stats().rttMs.toFixed(0)} ms`);
+  show(
+    "status",
+    game.error?.message ?? `${game.state} · ${count} in view · ${game.stats().rttMs.toFixed(0)} ms`,
+  );
   requestAnimationFrame(draw);
 });
