@@ -3,11 +3,9 @@ package checkpoint_test
 import (
 	"context"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -23,16 +21,6 @@ import (
 
 const identities = `{"identities":[{"name":"test","credentials":[{"accessKey":"id","secretKey":"secret"}],"actions":["Admin","Read","Write","List"]}]}`
 
-func freePorts(t testing.TB, count int) (ports []string) {
-	for range count {
-		listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-		require.NoError(t, err)
-		defer func() { _ = listener.Close() }()
-		ports = append(ports, strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
-	}
-	return ports
-}
-
 // seaweed starts an S3 server on loopback, with a bucket named "games". Its
 // writes wait until it is 15 s old, when it starts to add volumes.
 func seaweed(t *testing.T) (address string, stop func()) {
@@ -40,7 +28,7 @@ func seaweed(t *testing.T) (address string, stop func()) {
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "s3.json"), []byte(identities), 0o600))
 	args := strings.Fields(`server -dir=. -ip=127.0.0.1 -master.telemetry=false -master.peers=none -master.volumeSizeLimitMB=1000 -volume.max=32
 		-volume.minFreeSpace=0 -filer.localSocket=filer.sock -s3 -s3.config=s3.json -s3.localSocket=s3.sock -s3.port.iceberg=0`)
-	ports := freePorts(t, 8)
+	ports := tooltest.FreePorts(t, 8)
 	for i, part := range []string{"s3", "master", "volume", "filer"} {
 		args = append(args, fmt.Sprintf("-%s.port=%s", part, ports[2*i]), fmt.Sprintf("-%s.port.grpc=%s", part, ports[2*i+1]))
 	}

@@ -30,10 +30,13 @@ const patience = 40 * time.Second
 // TestMain makes this binary the game's too, for the processes that a cluster starts.
 func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-") {
-		cli.Main(cli.Fixed(arena.Game.With(ecs.Server(hang)), client.BotOf(arena.Bot)))
+		cli.Main(cli.Fixed(game, client.BotOf(arena.Bot)))
 	}
+	tooltest.SideBySide()
 	m.Run()
 }
+
+var game = arena.Game.With(ecs.Server(hang))
 
 // hangVariable names a file. A game server that finds it removes it, and hangs.
 const hangVariable = "TICKWIRE_TEST_HANG"

@@ -3,9 +3,11 @@
 package cluster_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"syscall"
 	"testing"
@@ -21,6 +23,7 @@ import (
 	"github.com/tickwire/tickwire/internal/server"
 	"github.com/tickwire/tickwire/internal/settings"
 	"github.com/tickwire/tickwire/internal/tooltest"
+	"github.com/tickwire/tickwire/session/replay"
 )
 
 // cost is the worst that a loss of their server did to any player.
@@ -35,8 +38,9 @@ type fleetMatch struct {
 	registry registry.Registry
 }
 
-func startFleetMatch(t testing.TB, players int, standby bool) fleetMatch {
+func startFleetMatch(t testing.TB, players int, standby bool, recordDir string) fleetMatch {
 	m := startMatchWith(t, players, server.Config{
+		Record: recordDir != "", RecordDir: recordDir,
 		Recovery:    server.Recovery{Database: tooltest.Postgres(t).URL},
 		Cluster:     server.Cluster{Regions: []control.Region{{Name: "eu"}}, Pool: fleet.Pool{Warm: 3}},
 		Experiences: []control.Experience{{ID: "arena", Standby: standby, MaxRTT: control.Duration(time.Minute)}},
@@ -127,12 +131,17 @@ func (m fleetMatch) drain(id string) (wait func()) {
 
 func TestAMatchOutlivesItsGameServer(t *testing.T) {
 	t.Parallel()
-	m := startFleetMatch(t, 3, false)
+	replays := t.TempDir()
+	m := startFleetMatch(t, 3, false, replays)
 
 	first, exited := m.primary(), func() {}
 	assert.Zero(t, m.survive(func() { exited = m.drain(first.ID) }).ticks, "a migration loses no tick")
 	exited()
 	assert.EqualValues(t, 2, m.route().Epoch)
+
+	m.playUntil(func() bool { return len(recordings(t, replays)) == 2 })
+	files := recordings(t, replays)
+	assert.Equal(t, files[0].Last(), files[1].First(), "the recording goes on where the migration left it")
 
 	m.survive(m.signal(m.primary().PID, syscall.SIGKILL))
 	assert.EqualValues(t, 3, m.route().Epoch)
@@ -147,9 +156,25 @@ func TestAMatchOutlivesItsGameServer(t *testing.T) {
 	assert.EqualValues(t, 4, m.route().Epoch)
 }
 
+// recordings verifies those in a directory that hold a tick, and returns them in order of play.
+func recordings(t *testing.T, dir string) (files []*replay.File) {
+	paths, err := filepath.Glob(filepath.Join(dir, "*"))
+	require.NoError(t, err)
+	for _, path := range paths {
+		content, err := os.ReadFile(path)
+		require.NoError(t, err)
+		if file, err := replay.Open(content); err == nil {
+			assert.NoError(t, replay.Verify(game, content))
+			files = append(files, file)
+		}
+	}
+	slices.SortFunc(files, func(a, b *replay.File) int { return cmp.Compare(a.First(), b.First()) })
+	return files
+}
+
 func TestAStandbyTakesOverWithNoManager(t *testing.T) {
 	t.Parallel()
-	m := startFleetMatch(t, 3, true)
+	m := startFleetMatch(t, 3, true, "")
 
 	lost := m.standby()
 	m.signal(lost.PID, syscall.SIGKILL)()
@@ -192,7 +217,7 @@ func BenchmarkRecovery(b *testing.B) {
 		signal  syscall.Signal
 	}{{"kill", false, syscall.SIGKILL}, {"standby", true, syscall.SIGKILL}, {"migration", false, syscall.SIGTERM}} {
 		b.Run(loss.name, func(b *testing.B) {
-			m := startFleetMatch(b, 100, loss.standby)
+			m := startFleetMatch(b, 100, loss.standby, "")
 			benchmarkLoss(b, m.match, func() func() { return m.signal(m.primary().PID, loss.signal) })
 		})
 	}

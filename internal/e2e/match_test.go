@@ -4,6 +4,7 @@ import (
 	"context"
 	"io/fs"
 	"log/slog"
+	"os"
 	"sync"
 	"testing"
 	"time"
@@ -31,8 +32,18 @@ type match struct {
 	visits chan func(*ecs.World)
 }
 
+// buildDir holds the one build that all tests share.
+var buildDir string
+
+var builtClient = sync.OnceValues(func() (_ fs.FS, err error) {
+	if buildDir, err = os.MkdirTemp("", "client"); err != nil {
+		return nil, err
+	}
+	return wasm.Build(context.Background(), wasm.Source{Package: ".", Dirs: []string{"../../cmd/tickwire"}}, buildDir, func(int, int) {})
+})
+
 func buildClient(t *testing.T) fs.FS {
-	files, err := wasm.Build(t.Context(), wasm.Source{Package: ".", Dirs: []string{"../../cmd/tickwire"}}, t.TempDir(), func(int, int) {})
+	files, err := builtClient()
 	require.NoError(t, err)
 	return files
 }

@@ -19,6 +19,7 @@ import (
 )
 
 func TestChromiumShowsAReplay(t *testing.T) {
+	t.Parallel()
 	b := openTab(t)
 	m := sessiontest.New(t, arena.Game, sessiontest.Config{Seats: 4})
 	recording := m.Record()

@@ -34,6 +34,7 @@ const checkpointEvery = time.Second
 func TestMain(m *testing.M) {
 	if os.Getenv(homeVariable) == "" {
 		m.Run()
+		_ = os.RemoveAll(buildDir)
 	} else if err := serve(os.Getenv(homeVariable), os.Getenv(httpVariable)); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
@@ -79,7 +80,8 @@ func startProcess(t *testing.T, home, address string) (url string, kill func()) 
 }
 
 // The server comes back with other UDP ports and another certificate. One of the Go clients joins just before its death.
-func TestPlayersReturnToAKilledServer(t *testing.T) {
+func TestChromiumAndGoReturnToAKilledServer(t *testing.T) {
+	t.Parallel()
 	home, key := t.TempDir(), []byte(strings.Repeat("k", 32))
 	require.NoError(t, os.CopyFS(filepath.Join(home, "wasm"), buildClient(t)))
 	require.NoError(t, os.WriteFile(filepath.Join(home, "key"), key, 0o600))

@@ -19,6 +19,7 @@ import (
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/examples/arena"
 	"github.com/tickwire/tickwire/internal/server"
+	"github.com/tickwire/tickwire/internal/tooltest"
 )
 
 // patience bounds waits that take milliseconds on an idle machine.
@@ -27,6 +28,7 @@ const patience = 30 * time.Second
 const anyPort = "127.0.0.1:0"
 
 func TestMain(m *testing.M) {
+	tooltest.SideBySide()
 	// gnet starts a pool of workers when it is imported.
 	goleak.VerifyTestMain(m, goleak.IgnoreCurrent())
 }

@@ -4,9 +4,12 @@ package tooltest
 import (
 	"cmp"
 	"context"
+	"flag"
+	"net"
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -27,6 +30,23 @@ func Need(t testing.TB, program string) string {
 		t.Skipf("skipped, since %s is not installed", program)
 	}
 	return path
+}
+
+// SideBySide lets more parallel tests run at once than there are cores, unless -parallel
+// says otherwise. It is for the TestMain of a package whose tests mostly wait.
+func SideBySide() { _ = flag.Set("test.parallel", "8") }
+
+// FreePorts returns different TCP ports of the loopback address, for a program that cannot be told to pick its own.
+func FreePorts(t testing.TB, count int) (ports []string) {
+	for range count {
+		listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer func() { _ = listener.Close() }()
+		ports = append(ports, strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
+	}
+	return ports
 }
 
 // Chromium returns a tab of a headless browser, which closes when the test ends. It skips
