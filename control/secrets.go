@@ -21,6 +21,7 @@ const (
 	ForJoinTokens = "join tokens"
 	ForPasses     = "tickets and resume tokens"
 	ForInternal   = "internal listeners"
+	ForStreams    = "state streams"
 	ForBackend    = "backend"
 	ForEdges      = "edges"
 )

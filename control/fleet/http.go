@@ -85,13 +85,13 @@ type Successor interface {
 	Drain()
 }
 
-// SuccessorHandler returns [Agent.Handler] with a successor's endpoints.
-func (a *Agent) SuccessorHandler(s Successor) http.Handler {
+// SuccessorHandler returns [Agent.Handler] with a successor's endpoints. Its streams are sealed under a secret, as [Client.Streams] is.
+func (a *Agent) SuccessorHandler(s Successor, streams control.Secret) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/", a.Handler())
 	mux.Handle("POST /restore", endpoint(s.Restore))
 	mux.Handle("POST /drain", endpoint(func(context.Context, struct{}) error { s.Drain(); return nil }))
-	mux.Handle("GET /follow", acceptStreams(s.Follow))
+	mux.Handle("GET /follow", acceptStreams(streams, s.Follow))
 	return mux
 }
 
@@ -107,6 +107,8 @@ func (m *Manager) Handler() http.Handler {
 // both [Processes] and a [control.Allocator].
 type Client struct {
 	Credential string
+	// Streams seals each [Stream]. It must not follow from Credential, which is sent as it is.
+	Streams control.Secret
 	// Registry is where Allocate finds a region's manager.
 	Registry registry.Registry
 }

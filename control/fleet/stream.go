@@ -2,14 +2,15 @@ package fleet
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
 	"time"
 
 	"github.com/coder/websocket"
-	"github.com/coder/websocket/wsjson"
 
+	"github.com/tickwire/tickwire/control"
 	"github.com/tickwire/tickwire/control/checkpoint"
 )
 
@@ -24,7 +25,7 @@ var ErrDismissed = errors.New("the other process has closed the stream")
 // queue: a follower that is slow gets fewer, and always the latest.
 type Stream struct {
 	Claim
-	conn    *websocket.Conn
+	sealed
 	encoder checkpoint.Encoder
 	decoder checkpoint.Decoder
 	record  []byte
@@ -42,12 +43,14 @@ type Frame struct {
 func (c Client) Follow(ctx context.Context, url string, claim Claim) (*Stream, error) {
 	ctx, cancel := context.WithTimeout(ctx, StreamTime)
 	defer cancel()
-	conn, _, err := websocket.Dial(ctx, url+"/follow", &websocket.DialOptions{HTTPClient: internal, HTTPHeader: c.header()}) //nolint:bodyclose // Dial does
+	header, salt := c.header(), rand.Text()
+	header.Set(saltHeader, salt)
+	conn, response, err := websocket.Dial(ctx, url+"/follow", &websocket.DialOptions{HTTPClient: internal, HTTPHeader: header}) //nolint:bodyclose // Dial does
 	if err != nil {
 		return nil, err
 	}
-	s := &Stream{Claim: claim, conn: conn}
-	if err = wsjson.Write(ctx, conn, claim); err == nil {
+	s := &Stream{Claim: claim, sealed: newSealed(conn, c.Streams, "source "+salt, "follower "+response.Header.Get(saltHeader))}
+	if err = s.write(ctx, []byte(control.Encode(claim))); err == nil {
 		err = s.await(ctx)
 	}
 	if err != nil {
@@ -57,20 +60,24 @@ func (c Client) Follow(ctx context.Context, url string, claim Claim) (*Stream, e
 	return s, nil
 }
 
-func acceptStreams(follow func(context.Context, *Stream)) http.HandlerFunc {
+func acceptStreams(secret control.Secret, follow func(context.Context, *Stream)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
+		salt := rand.Text()
+		w.Header().Set(saltHeader, salt)
 		conn, err := websocket.Accept(w, r, nil)
 		if err != nil {
 			return
 		}
-		s := &Stream{conn: conn}
+		s := &Stream{sealed: newSealed(conn, secret, "follower "+salt, "source "+r.Header.Get(saltHeader))}
 		defer s.Close()
 		ctx, cancel := context.WithTimeout(r.Context(), StreamTime)
 		defer cancel()
-		if conn.SetReadLimit(maxBodyBytes); wsjson.Read(ctx, conn, &s.Claim) == nil {
-			conn.SetReadLimit(2 * checkpoint.MaxImage)
-			follow(r.Context(), s)
+		if conn.SetReadLimit(maxBodyBytes); s.readJSON(ctx, &s.Claim) != nil {
+			s.Answer(ctx, errUnsealed) // which the source cannot open either, and so reports
+			return
 		}
+		conn.SetReadLimit(2 * checkpoint.MaxImage)
+		follow(r.Context(), s)
 	}
 }
 
@@ -80,29 +87,29 @@ func (s *Stream) Send(frame Frame) error {
 	ctx, cancel := context.WithTimeout(context.Background(), StreamTime)
 	defer cancel()
 	s.record = s.encoder.Delta(s.record[:0], frame.Image)
-	if err := errors.Join(wsjson.Write(ctx, s.conn, frame), s.conn.Write(ctx, websocket.MessageBinary, s.record)); err != nil {
+	if err := errors.Join(s.write(ctx, []byte(control.Encode(frame))), s.write(ctx, s.record)); err != nil {
 		return err
 	}
 	return s.await(ctx)
 }
 
 func (s *Stream) await(ctx context.Context) error {
-	_, refusal, err := s.conn.Read(ctx)
+	refusal, err := s.read(ctx)
 	if err == nil && len(refusal) > 0 {
 		return fmt.Errorf("the follower refused: %s", refusal)
 	}
-	return dismissal(err)
+	return err
 }
 
 // Receive returns the next frame, whose image is valid until Receive next succeeds.
 func (s *Stream) Receive(ctx context.Context) (frame Frame, err error) {
-	if err = wsjson.Read(ctx, s.conn, &frame); err == nil {
-		_, s.record, err = s.conn.Read(ctx)
+	if err = s.readJSON(ctx, &frame); err == nil {
+		s.record, err = s.read(ctx)
 	}
 	if err == nil {
 		frame.Image, err = s.decoder.Decode(s.record)
 	}
-	return frame, dismissal(err)
+	return frame, err
 }
 
 // Answer accepts the claim or the last frame, or refuses it with an error.
@@ -111,15 +118,8 @@ func (s *Stream) Answer(ctx context.Context, refusal error) {
 	if refusal != nil {
 		text = []byte(refusal.Error())
 	}
-	_ = s.conn.Write(ctx, websocket.MessageText, text) // the next Receive fails too
+	_ = s.write(ctx, text) // the next Receive fails too
 }
 
 // Close tells the other end that the stream ends on purpose.
 func (s *Stream) Close() { _ = s.conn.Close(websocket.StatusNormalClosure, "") }
-
-func dismissal(err error) error {
-	if websocket.CloseStatus(err) == websocket.StatusNormalClosure {
-		return ErrDismissed
-	}
-	return err
-}

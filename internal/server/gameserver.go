@@ -73,7 +73,7 @@ func (m member) report(ctx context.Context, s *Server, settings fleet.AgentConfi
 	served := make(chan error, 1)
 	go func() {
 		defer stop()
-		served <- m.serveHTTP(ctx, listener, fleet.Guard(m.peers.Credential, agent.SuccessorHandler(s.loop)))
+		served <- m.serveHTTP(ctx, listener, fleet.Guard(m.peers.Credential, agent.SuccessorHandler(s.loop, m.peers.Streams)))
 	}()
 	go func() {
 		defer stop()

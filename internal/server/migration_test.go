@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tickwire/tickwire/control"
 	"github.com/tickwire/tickwire/control/durable"
 	"github.com/tickwire/tickwire/control/fleet"
 	"github.com/tickwire/tickwire/control/registry"
@@ -62,7 +63,7 @@ func TestOneSideKeepsASessionWhoseMigrationBreaks(t *testing.T) {
 					_, err := db.Advance(t.Context(), c.Spec.ID, c.Epoch, "target", false)
 					assert.NoError(t, err)
 				}
-			}}))
+			}}, control.Secret{}))
 			managers := registry.NewMemory(time.Now)
 			require.NoError(t, managers.Renew(t.Context(), map[string]string{"manager:{local}": target.URL}, time.Hour))
 

@@ -48,7 +48,7 @@ func enlist(config Config, hooks Hooks, parts func(member) error) (*Process, err
 			return fmt.Errorf("redis: %w", err)
 		}
 		p.held = append(p.held, redis)
-		return parts(member{p, secret, redis, fleet.Client{Credential: secret.Derive(control.ForInternal).Hex(), Registry: redis}})
+		return parts(member{p, secret, redis, fleet.Client{Credential: secret.Derive(control.ForInternal).Hex(), Streams: secret.Derive(control.ForStreams), Registry: redis}})
 	})
 }
 
