@@ -10,8 +10,10 @@ import (
 const (
 	// placingTime is how long a gateway may hold a player while it finds a seat.
 	placingTime = 10 * time.Second
-	// claimTime outlasts a reservation until the server of a player who connects at its very end has renewed the claim.
+	// claimTime is how long the claim of a player who waits outlives its last renewal.
 	claimTime = ReservationTime + ReservationTime/2
+	// SeatClaimTime outlasts the wait for a restore, even one that begins just before the claim was to be renewed.
+	SeatClaimTime = ReservationTime + ResumeTime
 )
 
 // claim is what one player is doing. A join claims the player and then the seat,
@@ -67,6 +69,8 @@ func (p *Placer) move(ctx context.Context, h *hold, to claim) (moved bool, err e
 	}
 	if to.Placing != "" {
 		ttl = placingTime
+	} else if to.Seat != nil {
+		ttl = SeatClaimTime
 	}
 	found, err := p.registry.Swap(ctx, ClaimKey(h.player), h.text, text, ttl)
 	if err != nil {

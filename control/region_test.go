@@ -60,7 +60,8 @@ func TestTheReplyNamesARegionThatWasDead(t *testing.T) {
 		w.play("a", w.seat("a", pings(20, 100)))
 		eu.hang()
 		w.pass(control.Lifetime)
-		again := w.seat("a", pings(20, 100))
+		assert.ErrorIs(t, w.refusal("a", pings(20, 100)), control.ErrUnavailable, "its seat is held for a restore")
+		again := w.seat("b", pings(20, 100))
 		assert.Equal(t, []string{"us", "eu"}, []string{again.Session.Region, again.Preferred})
 	})
 }

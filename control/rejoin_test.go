@@ -194,3 +194,15 @@ func TestALowerEpochNeverReplacesAHigher(t *testing.T) {
 		})
 	}
 }
+
+func TestASeatIsClaimedForAsLongAsItsRestoreMayTake(t *testing.T) {
+	inOutage(t, func(o *outage) {
+		o.claim("a", match1)
+		o.beat("a")
+		require.NoError(o.t, o.rejoin("a", time.Time{}))
+		o.suspend()
+		time.Sleep(control.ResumeTime)
+		o.restore(time.Now().Add(-control.ResumeTime), "a")
+		assert.NoError(o.t, o.rejoin("a", time.Time{}), "with no token to vouch for it")
+	})
+}

@@ -78,7 +78,7 @@ func (a *Agent) publish(ctx context.Context, h *hosted, census session.Census) (
 		claims[control.ClaimKey(player)] = claim
 	}
 	if h.claimed = now; len(claims) > 0 {
-		if err = r.Renew(ctx, claims, control.ReservationTime); err != nil {
+		if err = r.Renew(ctx, claims, control.SeatClaimTime); err != nil {
 			h.claimed = time.Time{}
 		}
 	}
