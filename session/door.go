@@ -84,6 +84,7 @@ func (s *Session) spend(claims transport.Claims) {
 }
 
 func (s *Session) revoke(player string, upTo time.Duration) {
+	s.departures++
 	t := s.tokens[player]
 	s.tokens[player] = tokens{max(t.spent, upTo), max(t.revoked, upTo)}
 }

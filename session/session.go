@@ -44,9 +44,10 @@ type Session struct {
 	byID     map[string]*player
 	held     []*heldSeat
 
-	tokens   map[string]tokens // by player
-	endingAt time.Duration     // when the game ended the match
-	late     latecomers
+	tokens     map[string]tokens // by player
+	endingAt   time.Duration     // when the game ended the match
+	late       latecomers
+	departures int
 
 	notice         stream.Takeover // zero unless restored
 	frozen, onHold bool
@@ -89,6 +90,9 @@ func (s *Session) OnShot(note func(rewind.Shot)) { rewind.Of(s.world).OnShot = n
 func (s *Session) Seated(playerID string) bool {
 	return s.byID[playerID] != nil || s.heldFor(playerID) != nil
 }
+
+// Departures rises whenever a player leaves for good, by choice or not.
+func (s *Session) Departures() int { return s.departures }
 
 // Ended reports whether the session is over on this host. An error is a panic in
 // game code, for which the session was abandoned and should be restored.
@@ -191,6 +195,12 @@ func (s *Session) capture(frame uint64) {
 func (s *Session) position(at time.Duration) uint64 {
 	since := min(max(at-s.tickedAt, 0)*input.SubTicks/s.game.Rates().Tick(), input.SubTicks-1)
 	return s.world.Tick()*input.SubTicks + uint64(since)
+}
+
+// Do runs what may call the game's code between ticks, so that its panic or hang counts against this session alone.
+func (s *Session) Do(act func()) {
+	defer s.enter().contain()
+	act()
 }
 
 // enter notes that the session's game code is about to run.

@@ -22,7 +22,7 @@ type Session struct {
 	Holder string
 	// Spec is text that says how to open the session again.
 	Spec string
-	// Restores counts the changes of hands that were not planned.
+	// Restores counts the attempts to bring it back since it last proved [DB.Stable].
 	Restores int
 	// Faults counts the times that the game's own code failed.
 	Faults int
@@ -79,6 +79,18 @@ func (db *DB) Blame(ctx context.Context, id string) (faults int, err error) {
 		err = ErrUnknown
 	}
 	return faults, err
+}
+
+// Attempt counts a restore before it runs any of the game's code, which may take the process down.
+func (db *DB) Attempt(ctx context.Context, id string) error {
+	_, err := exec(ctx, db.sql, `UPDATE sessions SET restores = restores + 1 WHERE id = $1`, id)
+	return err
+}
+
+// Stable clears the restores of a session that has played for a while at this epoch.
+func (db *DB) Stable(ctx context.Context, id string, epoch uint64) error {
+	_, err := exec(ctx, db.sql, `UPDATE sessions SET restores = 0 WHERE id = $1 AND epoch = $2`, id, epoch)
+	return err
 }
 
 // End marks a session that is at this epoch as over for good. It may be repeated.

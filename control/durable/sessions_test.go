@@ -51,6 +51,9 @@ func oneRivalWinsAnEpoch(t *testing.T, address string) {
 	}
 	require.NoError(t, group.Wait())
 	assert.EqualValues(t, 1, wins.Load())
+	require.NoError(t, db.Stable(ctx, "s", 2))
+	require.NoError(t, db.Attempt(ctx, "s"))
+	require.NoError(t, db.Stable(ctx, "s", 1), "under an old epoch it clears nothing")
 	faults, err := db.Blame(ctx, "s")
 	require.NoError(t, err)
 	assert.Equal(t, 1, faults)

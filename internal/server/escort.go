@@ -79,7 +79,8 @@ func (l *loop) stream(ctx context.Context, r *room) error {
 func (l *loop) settleable(ctx context.Context, c fleet.Claim) bool {
 	ctx, cancel := context.WithTimeout(ctx, standbyPause)
 	defer cancel()
-	return l.stands(ctx, c) == nil
+	_, err := l.stands(ctx, c)
+	return err == nil
 }
 
 // handOver freezes a session and offers it to its follower. Unless that says

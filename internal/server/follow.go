@@ -84,8 +84,10 @@ func (l *loop) takeOver(ctx context.Context, c fleet.Claim, latest fleet.Frame) 
 	// While the database is down nobody can win, and the primary may yet be heard again.
 	ctx, cancel := context.WithTimeout(ctx, doubtTime)
 	defer cancel()
-	if err := l.stands(ctx, c); err != nil {
+	if row, err := l.stands(ctx, c); err != nil {
 		return errors.Is(err, fleet.ErrSettled)
+	} else if l.doom(row) != nil {
+		return true // the fleet has it wound up
 	}
 	if err := l.succeed(c, latest, fleet.Tenure{Saved: latest.Taken, Restored: time.Now()}, byStandby); err != nil {
 		l.log.Warn("a standby did not take over", "session", c.Spec.ID, "cause", err)

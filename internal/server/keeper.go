@@ -3,14 +3,11 @@ package server
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"time"
 
 	"github.com/tickwire/tickwire/control"
 	"github.com/tickwire/tickwire/control/checkpoint"
 	"github.com/tickwire/tickwire/control/durable"
-	"github.com/tickwire/tickwire/control/fleet"
-	"github.com/tickwire/tickwire/netio"
 	"github.com/tickwire/tickwire/session"
 )
 
@@ -19,6 +16,8 @@ const (
 	storeTime    = 10 * time.Second
 	databaseTime = 3 * time.Second
 	retryTime    = 250 * time.Millisecond
+	// youth is how long a restored session must play for its restore to have worked.
+	youth = 30 * time.Second
 )
 
 // cut is a session at one instant: its image, and what the database is to hold of the same instant.
@@ -26,37 +25,33 @@ type cut struct {
 	at     time.Duration
 	image  *session.Image
 	commit func(context.Context) error // nil if there is nothing
-	// last says that the match is over. It has an image only if the game ended it.
+	// last says that the match is over.
 	last bool
 }
 
-// keeper writes one room's cuts, off the tick.
+// keeper takes one room's cuts to the store and then to the database, off the tick.
 type keeper struct {
-	*loop
-	room    *room
-	log     *slog.Logger
-	writer  *checkpoint.Writer
-	encoded []byte
-	begun   bool // the database knows the session
-	failing bool
-	warned  bool
+	*scribe
+	begun bool // the database knows the session
+	// young, unless zero, is when a session that changed hands came to this process.
+	young time.Duration
 }
 
 func (l *loop) keep(r *room) {
 	defer close(r.kept)
-	k := keeper{loop: l, room: r, log: l.log.With("session", r.spec.ID), writer: checkpoint.NewWriter(l.checkpoints, r.spec.ID, r.epoch), begun: r.epoch > 1}
-	k.writer.Log, k.writer.FullEvery = k.log, time.Duration(l.recovery.FullCheckpointEvery)
-	for first := true; ; first = false {
-		c, more := <-r.cuts
-		if !more {
-			return
-		} else if c.last {
+	k := keeper{scribe: l.newScribe(r, l.log.With("session", r.spec.ID)), begun: r.epoch > 1}
+	if k.begun {
+		k.young = time.Duration(r.savedAt.Load())
+	}
+	first := true
+	for c := range r.cuts {
+		if k.store(c.at, c.image); c.last {
 			k.finish(c)
 			return
 		}
-		k.write(c)
-		err := k.commit(c)
+		err := k.commit(l.life, c)
 		if first {
+			first = false
 			close(r.stored)
 		}
 		if isLost(err) {
@@ -69,63 +64,47 @@ func (l *loop) keep(r *room) {
 		default: // the final checkpoint came in an image of its own
 		}
 	}
+	k.close()
 }
 
-func (k *keeper) write(c cut) {
-	ctx, cancel := context.WithTimeout(k.life, storeTime)
-	defer cancel()
-	began := netio.Now()
-	k.encoded = c.image.Encode(k.encoded[:0])
-	if fields := c.image.NonFinite(); len(fields) > 0 && !k.warned {
-		k.warned = true
-		k.log.Error("fields hold NaN or infinity; checkpoints get zero", "fields", fields)
-	}
-	size, err := k.writer.Write(ctx, time.Now(), k.encoded)
-	k.writeTime.Update((netio.Now() - began).Seconds())
-	switch {
-	case err != nil && !k.failing:
-		k.log.Error("cannot write a checkpoint; the match goes on, and earlier ones stand", "error", err)
-	case err == nil && k.failing:
-		k.log.Info("checkpoints are being written again")
-	}
-	if k.failing = err != nil; k.failing {
-		k.writeFailures.Inc()
-		return
-	}
-	k.bytesWritten.Add(size)
-	k.room.savedAt.Store(int64(c.at))
-}
-
-func (k *keeper) commit(c cut) (err error) {
-	ctx, cancel := context.WithTimeout(k.life, databaseTime)
+func (k *keeper) commit(ctx context.Context, c cut) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, databaseTime)
 	defer cancel()
 	if !k.begun {
 		_, err = k.db.Begin(ctx, k.room.spec.ID, k.self.ID, control.Encode(k.room.spec))
-		k.begun = err == nil
+		if k.begun = err == nil; !k.begun && c.last {
+			return err // the commit would find no session, and so not be repeated
+		}
 	}
 	if c.commit != nil {
-		return c.commit(ctx)
+		err = c.commit(ctx)
+	}
+	if err == nil && k.young != 0 && c.at-k.young > youth && k.db.Stable(ctx, k.room.spec.ID, k.room.epoch) == nil {
+		k.young = 0
 	}
 	return err
 }
 
-// finish records the end of a match. While the database cannot, a checkpoint of the ended world keeps it from being restored.
+// finish records the end of a match. Until the database has it, the checkpoint
+// of the ended world keeps it from being played again, and holds its result.
 func (k *keeper) finish(c cut) {
 	err := k.persist(func(ctx context.Context) error {
-		err := k.commit(c)
+		err := k.commit(ctx, c)
 		if err == nil || errors.Is(err, durable.ErrEnded) {
-			err = fleet.Discard(ctx, k.db, k.checkpoints, fleet.Claim{Spec: k.room.spec, Epoch: k.room.epoch})
+			err = k.db.End(ctx, k.room.spec.ID, k.room.epoch)
 		}
-		if err != nil && !isLost(err) && c.image != nil {
-			if k.write(c); !k.failing {
-				c.image = nil
-			}
+		if err != nil && !isLost(err) && k.failing.Load() {
+			k.store(c.at, c.image)
 		}
 		return err
 	})
-	if err != nil {
-		k.log.Error("the end of a match was not recorded", "error", err)
+	if k.close(); err != nil {
+		k.log.Error("the end of a match is left to the process that next finds its checkpoint", "error", err)
+		return
 	}
+	ctx, cancel := context.WithTimeout(k.life, storeTime)
+	defer cancel()
+	_ = checkpoint.Remove(ctx, k.checkpoints, k.room.spec.ID) // what is left is never read
 }
 
 // isLost reports whether the database has said that a session is not, or no longer, this process's.

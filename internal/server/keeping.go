@@ -20,8 +20,12 @@ import (
 	"github.com/tickwire/tickwire/wire/transport"
 )
 
-// farewellTime is how long a process that is ending waits for its last writes.
-const farewellTime = 5 * time.Second
+const (
+	// farewellTime is how long a process that is ending waits for its last writes.
+	farewellTime = 5 * time.Second
+	// departureGap is the least time between a checkpoint and one that is written for a departure.
+	departureGap = 250 * time.Millisecond
+)
 
 // keeping is what a loop needs for its sessions to outlive it.
 type keeping struct {
@@ -94,7 +98,8 @@ type room struct {
 	savedAt atomic.Int64
 	guarded atomic.Bool
 
-	due, weighed time.Duration
+	due, weighed, cutAt time.Duration
+	departures          int // as of the last cut
 	// retired says that the keeper has had its last cut, and moving that a migration is deciding who has the session.
 	retired, moving bool
 }
@@ -154,19 +159,25 @@ func (l *loop) tend(now time.Duration) {
 		if r.retired || r.moving || !r.tickOutside() {
 			continue
 		}
-		if _, over := r.World().Ended(); over {
-			r.conclude(now)
-			continue
-		}
-		if wanted := r.accounts.tick(now); (wanted || now >= r.due) && len(r.blank) > 0 && !l.overweight(r) {
-			r.cut(now, <-r.blank)
-			r.schedule(now, time.Duration(l.recovery.CheckpointEvery))
-		}
-		if len(r.unsent) > 0 && r.World().Tick()%uint64(l.game.Rates().TicksPerFrame()) == 0 {
-			image := <-r.unsent
-			r.Copy(image)
-			r.toSend <- image
-		}
+		r.Do(func() { l.tendRoom(now, r) })
+	}
+}
+
+func (l *loop) tendRoom(now time.Duration, r *room) {
+	if _, over := r.World().Ended(); over {
+		r.conclude(now)
+		return
+	}
+	// A fleet's registry remembers who has left. That of a server which stands alone dies with it.
+	departed := l.peers == nil && r.Departures() != r.departures && now-r.cutAt >= departureGap
+	if wanted := r.accounts.tick(now); (wanted || departed || now >= r.due) && len(r.blank) > 0 && !l.overweight(r) {
+		r.cut(now, <-r.blank)
+		r.schedule(now, time.Duration(l.recovery.CheckpointEvery))
+	}
+	if len(r.unsent) > 0 && r.World().Tick()%uint64(l.game.Rates().TicksPerFrame()) == 0 {
+		image := <-r.unsent
+		r.Copy(image)
+		r.toSend <- image
 	}
 }
 
@@ -181,16 +192,14 @@ func (r *room) schedule(now, period time.Duration) {
 func (r *room) cut(now time.Duration, image *session.Image) {
 	commit := r.accounts.cut(false)
 	r.Copy(image)
+	r.cutAt, r.departures = now, r.Departures()
 	r.cuts <- cut{at: now, image: image, commit: commit}
 }
 
 // conclude gives the keeper the end of a match.
 func (r *room) conclude(now time.Duration) {
-	last := cut{at: now, commit: r.accounts.cut(true), last: true}
-	if _, over := r.World().Ended(); over {
-		last.image = new(session.Image)
-		r.Copy(last.image)
-	}
+	last := cut{at: now, image: new(session.Image), commit: r.accounts.cut(true), last: true}
+	r.Copy(last.image)
 	r.cuts <- last
 	r.retire()
 }
@@ -208,6 +217,8 @@ func (l *loop) closeEnded(now time.Duration) {
 			l.fault(now, r, "a session has panicked")
 		case ended:
 			if !r.retired {
+				l.recordings.stop(r.Session)
+				r.World().End("closed") // for its last checkpoint, if the game did not end it
 				r.conclude(now)
 			}
 			l.drop(r)

@@ -12,11 +12,17 @@ import (
 	"github.com/tickwire/tickwire/control/checkpoint"
 	"github.com/tickwire/tickwire/control/durable"
 	"github.com/tickwire/tickwire/control/fleet"
+	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/session"
 )
 
 // startTime is how long a restarted server keeps its door shut for its sessions to come back.
 const startTime = 3 * time.Second
+
+var (
+	errNoDatabase = errors.New("the database does not answer")
+	errUnreadable = errors.New("this build cannot restore the session's checkpoints")
+)
 
 // Restore implements [fleet.Successor].
 func (l *loop) Restore(ctx context.Context, c fleet.Claim) error {
@@ -31,37 +37,58 @@ func (l *loop) Restore(ctx context.Context, c fleet.Claim) error {
 func (l *loop) restore(ctx context.Context, c fleet.Claim) error {
 	ctx, cancel := context.WithTimeout(ctx, storeTime)
 	defer cancel()
-	if err := l.stands(ctx, c); err != nil {
+	row, err := l.stands(ctx, c)
+	if err != nil {
 		return err
 	}
-	var s *session.Session
-	var saved time.Duration
-	var refusal error
-	err := checkpoint.Restore(ctx, l.checkpoints, c.Spec.ID, l.log, func(image []byte) error {
-		if s, refusal = l.revive(c, image); errors.Is(refusal, session.ErrEnded) || errors.Is(refusal, errStopped) {
-			return nil // no older one is to be tried
+	var (
+		s       *session.Session
+		remains *ecs.World
+		saved   time.Duration
+		refusal error
+	)
+	doom := l.doom(row)
+	attempt := sync.OnceValue(func() error { return l.db.Attempt(ctx, c.Spec.ID) })
+	err = checkpoint.Restore(ctx, l.checkpoints, c.Spec.ID, l.log, func(image []byte) error {
+		if doom == nil {
+			if attempt() != nil {
+				return nil
+			}
+			if s, refusal = l.revive(c, image); errors.Is(refusal, errStopped) {
+				return nil
+			} else if !errors.Is(refusal, session.ErrEnded) {
+				saved, _ = session.Taken(image) // fails only with the refusal
+				return refusal
+			}
+			doom = refusal
 		}
-		saved, _ = session.Taken(image) // fails only with the refusal
+		remains, refusal = session.WorldOf(l.game, image)
 		return refusal
 	})
-	switch {
-	case errors.Is(err, checkpoint.ErrNone):
+	switch none := errors.Is(err, checkpoint.ErrNone); {
+	case s != nil:
+		return l.win(c, s, fleet.Tenure{Saved: time.Unix(0, int64(saved)), Restored: time.Now()}, byCheckpoint)
+	case remains != nil:
+		return l.windUp(c, remains, doom)
+	case none && refusal != nil && doom == nil:
+		return fmt.Errorf("%w: %w", errUnreadable, refusal)
+	case none:
 		return l.giveUp(c, err)
-	case errors.Is(refusal, session.ErrEnded):
-		return l.giveUp(c, refusal)
-	case s == nil:
+	case err != nil || refusal != nil:
 		return errors.Join(err, refusal)
 	}
-	return l.win(c, s, fleet.Tenure{Saved: time.Unix(0, int64(saved)), Restored: time.Now()}, byCheckpoint)
+	return fmt.Errorf("%w: %w", errNoDatabase, attempt())
 }
 
-// stands returns nil if a session is still at a claim's epoch.
-func (l *loop) stands(ctx context.Context, c fleet.Claim) error {
+// stands returns a session's row, if it is still at a claim's epoch.
+func (l *loop) stands(ctx context.Context, c fleet.Claim) (durable.Session, error) {
 	row, err := l.db.Session(ctx, c.Spec.ID)
 	if errors.Is(err, durable.ErrUnknown) || err == nil && (row.Ended || row.Epoch != c.Epoch) {
-		return fleet.ErrSettled
+		return row, fleet.ErrSettled
+	} else if err != nil {
+		return row, fmt.Errorf("%w: %w", errNoDatabase, err)
 	}
-	return err
+	return row, nil
 }
 
 // revive makes a session of an image, and holds it.
@@ -87,10 +114,7 @@ func (l *loop) advance(c fleet.Claim, unplanned bool) (row durable.Session, err 
 
 // win lets a held session play if this process gets its next epoch, and abandons it otherwise.
 func (l *loop) win(c fleet.Claim, s *session.Session, tenure fleet.Tenure, series string) error {
-	row, err := l.advance(c, series != byMigration)
-	if err == nil && series != byMigration && row.Faults > l.recovery.MaxRestores {
-		err = l.giveUp(fleet.Claim{Spec: c.Spec, Epoch: row.Epoch}, fmt.Errorf("it has failed %d times", row.Faults))
-	}
+	row, err := l.advance(c, series == byStandby) // a restore from a checkpoint has been counted
 	var books durable.Books
 	if err == nil {
 		books, err = l.books(c.Spec.ID)
@@ -117,15 +141,6 @@ func (l *loop) win(c fleet.Claim, s *session.Session, tenure fleet.Tenure, serie
 	return nil
 }
 
-// giveUp ends a session that cannot come back. The gateway then tells those who resume.
-func (l *loop) giveUp(c fleet.Claim, cause error) error {
-	l.log.Error("a session is not restored, and has ended", "session", c.Spec.ID, "cause", cause)
-	if l.persist(func(ctx context.Context) error { return fleet.Discard(ctx, l.db, l.checkpoints, c) }) == nil {
-		_ = control.Withdraw(l.life, l.registry, c.Spec.Session, c.Epoch) // otherwise it lapses
-	}
-	return fleet.ErrSettled
-}
-
 // insist restores a session that has a slot, trying for as long as its seats are held.
 func (l *loop) insist(c fleet.Claim) {
 	defer l.agent.Release(c.Spec.ID)
@@ -139,7 +154,11 @@ func (l *loop) insist(c fleet.Claim) {
 		switch {
 		case err == nil || errors.Is(err, fleet.ErrSettled):
 			return
-		case time.Since(began) > session.HoldTime:
+		case errors.Is(err, errUnreadable):
+			l.log.Error("a session is left as it is, for a build that can restore it", "session", c.Spec.ID, "error", err)
+			_ = control.Withdraw(l.life, l.registry, c.Spec.Session, c.Epoch) // otherwise it lapses
+			return
+		case time.Since(began) > session.HoldTime && !errors.Is(err, errNoDatabase):
 			_ = l.giveUp(c, err)
 			return
 		case first:
