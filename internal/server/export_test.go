@@ -18,3 +18,6 @@ func (s *Server) WrapStore(wrap func(checkpoint.Store) checkpoint.Store) {
 
 // MaxYoungDeaths lets a test count up to it.
 const MaxYoungDeaths = maxYoungDeaths
+
+// GrowUpFast has a restore count as having worked after a tick.
+func (s *Server) GrowUpFast() { s.loop.youth = 0 }

@@ -16,8 +16,6 @@ const (
 	storeTime    = 10 * time.Second
 	databaseTime = 3 * time.Second
 	retryTime    = 250 * time.Millisecond
-	// youth is how long a restored session must play for its restore to have worked.
-	youth = 30 * time.Second
 )
 
 // cut is a session at one instant: its image, and what the database is to hold of the same instant.
@@ -79,7 +77,7 @@ func (k *keeper) commit(ctx context.Context, c cut) (err error) {
 	if c.commit != nil {
 		err = c.commit(ctx)
 	}
-	if err == nil && k.young != 0 && c.at-k.young > youth && k.db.Stable(ctx, k.room.spec.ID, k.room.epoch) == nil {
+	if err == nil && k.young != 0 && c.at-k.young > k.youth && k.db.Stable(ctx, k.room.spec.ID, k.room.epoch) == nil {
 		k.young = 0
 	}
 	return err

@@ -36,6 +36,8 @@ type keeping struct {
 	agent       *fleet.Agent
 	self        fleet.Process
 	peers       *fleet.Client // nil outside a fleet
+	// youth is how long a restored session must play for its restore to have worked.
+	youth time.Duration
 
 	// keepers are the goroutines that work for sessions, and life ends when they must.
 	keepers  *sync.WaitGroup
@@ -54,7 +56,7 @@ type keeping struct {
 
 func newKeeping(recovery Recovery, set *metrics.Set) keeping {
 	k := keeping{
-		recovery: recovery, keepers: new(sync.WaitGroup), checkNow: make(chan struct{}, 1),
+		recovery: recovery, youth: 30 * time.Second, keepers: new(sync.WaitGroup), checkNow: make(chan struct{}, 1),
 		writeTime:     set.NewPrometheusHistogramExt("tickwire_checkpoint_write_seconds", metrics.ExponentialBuckets(1e-3, 2, 13)),
 		bytesWritten:  set.NewCounter("tickwire_checkpoint_bytes_total"),
 		writeFailures: set.NewCounter("tickwire_checkpoint_failures_total"),

@@ -97,7 +97,7 @@ func TestAResultOutlivesItsDatabaseAndThenItsServer(t *testing.T) {
 		assert.NoError(t, systems.Post(w, "final", arena.Result{Winner: "victim"}))
 		w.End("won")
 	})
-	d.config.Outbox = durable.Handle(func(_ context.Context, _ string, r arena.Result) error {
+	outbox := durable.Handle(func(_ context.Context, _ string, r arena.Result) error {
 		delivered.Store(r.Winner == "victim")
 		return nil
 	})
@@ -110,7 +110,7 @@ func TestAResultOutlivesItsDatabaseAndThenItsServer(t *testing.T) {
 	mend()
 	require.False(t, d.ended(c.SessionID)())
 
-	s = start(t, game, d.config)
+	s = startWith(t, game, d.config, server.Hooks{Outbox: outbox})
 	s.playUntil(delivered.Load)
 	d.requireWins("1")
 	assert.True(t, d.ended(c.SessionID)())
@@ -154,6 +154,19 @@ func TestASessionThatKeepsTakingItsProcessDownEndsWithItsProgress(t *testing.T) 
 			assert.Zero(t, s.metric("tickwire_sessions_gained_total"))
 		})
 	}
+}
+
+func TestRestoresAreForgivenOnceASessionHasPlayedOn(t *testing.T) {
+	d := newDisk(t)
+	d.config.Recovery = often
+	s := start(t, arena.Game, d.config)
+	id := s.seat("ann").SessionID
+	s.stop()
+	require.NoError(t, d.Attempt(t.Context(), id))
+	start(t, arena.Game, d.config, (*server.Server).GrowUpFast).playUntil(func() bool {
+		row, _ := d.Session(t.Context(), id)
+		return row.Epoch == 2 && row.Restores == 0
+	})
 }
 
 // stuck is a store whose writes do not return.

@@ -20,7 +20,7 @@ func (l *loop) doom(row durable.Session) error {
 	case row.Faults > l.recovery.MaxRestores:
 		return fmt.Errorf("it has failed %d times", row.Faults)
 	case row.Restores >= maxYoungDeaths:
-		return fmt.Errorf("its process has died within %v of each of its last %d restores", youth, row.Restores)
+		return fmt.Errorf("its process has died within %v of each of its last %d restores", l.youth, row.Restores)
 	}
 	return nil
 }
