@@ -115,7 +115,8 @@ func (l *timeline) draw(at float64, eye ecs.Vec3) {
 	from := motion.Vantage{Eye: eye, Stretch: l.stretch()}
 	l.keep(func(m *mover) bool {
 		if m.Shape.Ahead {
-			return false
+			// The predictor draws it, but may not have since it was last drawn here.
+			return !m.Alive() && l.end(m.Track)
 		}
 		if l.outdated || l.client.arrived {
 			m.layout, m.trail, m.ages = l.layoutOf(m.Shape), motion.Trail{Newest: newest, Ages: m.Trail(newest)}, [recalled]uint8{}

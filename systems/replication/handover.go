@@ -29,6 +29,7 @@ func (v *Viewer) Adopt(frame *ecs.Frame, h Holdings) {
 		l.date(frame.Number)
 		l.known = slots
 		l.forget(slots)
+		l.restate(slots)
 		v.waiting.Set(uint(page))
 	}
 }

@@ -124,7 +124,8 @@ func (l *ledger) update(page *ecs.Page, sight *interest.Sight, settledAge int) (
 	}
 
 	l.stale = (l.stale | changed | ^l.known) & sight.Visible
-	l.moving = (l.moving | moved) & sight.Visible &^ replaced
+	// One that is back before its removal was sent has, for the client, moved.
+	l.moving = (l.moving | moved | l.leaving) & sight.Visible &^ replaced
 	l.overdue &= l.stale &^ replaced
 	return l.stale & (sight.Due | l.overdue | reshaped | ^l.known)
 }
@@ -182,7 +183,14 @@ func (l *ledger) lost(frame, slots uint64) {
 	if age := l.dated - frame; age < ecs.FrameRing {
 		*l.heldAt(int(age)) &^= slots
 	}
+	l.restate(slots)
+}
+
+// restate owes the client two records of those slots that it knows. It may lack the
+// one before, and would then draw the entity moving on past where it has stopped.
+func (l *ledger) restate(slots uint64) {
 	l.stale |= slots & l.known
+	l.moving |= slots & l.known
 }
 
 // cohort returns the form of the lowest of the slots, by the newest baselines

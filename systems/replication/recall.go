@@ -14,6 +14,7 @@ func (v *Viewer) Recall() {
 		if d.removal {
 			l := v.ledgers.Ensure(int(d.page))
 			l.leaving |= d.slots &^ l.known
+			l.restate(d.slots)
 		} else if l := v.ledgers.Find(int(d.page)); l != nil {
 			l.lost(d.frame, d.slots)
 		}
