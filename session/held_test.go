@@ -152,3 +152,15 @@ func TestAHostNamesTheSessionWhoseCodeRuns(t *testing.T) {
 	l.host.Tick(l.now)
 	assert.Equal(t, []string{"a", "b", ""}, append(seen, l.host.Running()))
 }
+
+func TestMigrationsDoNotProlongASilentPlayersSeat(t *testing.T) {
+	tr := newTrial(t, sessiontest.Config{})
+	p := tr.seat(1)[0]
+	p.Outage(time.Hour)
+	for range 8 {
+		tr.Run(session.HoldTime / 8)
+		tr.Migrate(0)
+	}
+	tr.Run(time.Second)
+	assert.Equal(t, []string{"away p1", "leave p1"}, tr.hooks)
+}

@@ -45,7 +45,7 @@ func (s *Session) Freeze(now time.Duration, into *Image) {
 			continue // its seat will be held
 		}
 		carried := livePlayer{
-			Seat: p.seat.ID(), Conn: p.peer.Conn.Handover(), NewestSeq: p.newestSeq, Inputs: p.inputs.Handover(s.world.Tick()),
+			Seat: p.seat.ID(), Conn: p.peer.Conn.Handover(now), NewestSeq: p.newestSeq, Inputs: p.inputs.Handover(s.world.Tick()),
 			Inbox: p.inbox.Handover(now), Entities: p.viewer.Handover(), Replicas: s.replicas.Handover(p.replicas),
 		}
 		for i := range p.peer.Lanes {

@@ -41,6 +41,7 @@ type Conn struct {
 
 	timeout             time.Duration
 	lastSent, lastHeard time.Duration
+	adoptedSilence      time.Duration // see [Handover]
 	inbox               inbox
 	outbox              outbox
 }

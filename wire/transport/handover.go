@@ -14,6 +14,8 @@ type Handover struct {
 	Keys    []byte
 	Addr    netip.AddrPort
 	Timeout time.Duration
+	// Silence is how long the client had not been heard, which goes on counting towards the timeout.
+	Silence time.Duration
 
 	// The client's packets.
 	Newest, Count, Seen, Accepted uint64
@@ -28,11 +30,11 @@ type Handover struct {
 func (c *Conn) Suspend(suspended bool) { c.suspended = suspended }
 
 // Handover suspends the server's end and returns its state.
-func (c *Conn) Handover() Handover {
+func (c *Conn) Handover(now time.Duration) Handover {
 	c.suspended = true
 	in, out, k := &c.inbox, &c.outbox, c.keys
 	return Handover{
-		ID: uint32(c.peerID), Keys: k[:], Addr: c.addr, Timeout: c.timeout,
+		ID: uint32(c.peerID), Keys: k[:], Addr: c.addr, Timeout: c.timeout, Silence: now - c.lastHeard,
 		Newest: in.newest, Count: in.count, Seen: in.seen, Accepted: in.accepted, Wide: in.wide,
 		Sent: out.sent, Reported: out.reported, NewestAcked: out.newestAcked, Acked: out.acked, RTT: out.smoothedRTT,
 	}
@@ -48,7 +50,7 @@ func (l *Listener[T]) Adopt(now time.Duration, h Handover, admit func(*Conn) T) 
 		return false
 	}
 	c := l.newConn(now, h.Addr, connID(h.ID), keys(h.Keys))
-	c.timeout, c.suspended = h.Timeout, true
+	c.timeout, c.suspended, c.adoptedSilence = h.Timeout, true, max(h.Silence, 0)
 	c.inbox = inbox{newest: h.Newest, count: h.Count, seen: h.Seen, accepted: h.Accepted, wide: h.Wide}
 	c.outbox = outbox{
 		sent: h.Sent, untimed: h.Sent, reported: h.Reported, newestAcked: h.NewestAcked, acked: h.Acked, smoothedRTT: h.RTT, latestRTT: h.RTT,
@@ -59,6 +61,6 @@ func (l *Listener[T]) Adopt(now time.Duration, h Handover, admit func(*Conn) T) 
 
 // Continue ends an adopted connection's suspension, and sends its notice ahead of all else.
 func (c *Conn) Continue(now time.Duration, out Sender) {
-	c.suspended, c.lastHeard = false, now
+	c.suspended, c.lastHeard = false, now-c.adoptedSilence
 	c.sendNotice(now, out)
 }
