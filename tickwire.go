@@ -25,7 +25,8 @@ var ErrHung = server.ErrHung
 var errNoGame = errors.New("tickwire: the game is nil; make one with ecs.Define")
 
 // Main runs a game's command line (demo, serve, bots, bench and a cluster's roles) and exits. The
-// bot plays in place of people: it turns a client's view into the game's input. It panics if game is nil.
+// bot plays in place of people: it turns a client's view into the game's input. It panics
+// if game is nil, or if the bot is for another input.
 //
 // Compiled with GOOS=js, the same call is the game's browser client. demo and
 // serve compile it by themselves; see docs/browser.md.
@@ -34,6 +35,9 @@ func Main[Input any](game *ecs.Game, bot func(*client.View) Input, options ...Op
 		panic(errNoGame)
 	}
 	hosted := cli.Fixed(game, client.BotOf(bot))
+	if err := hosted.Bot.Check(game); err != nil {
+		panic(err)
+	}
 	hosted.Hooks = hooksOf(options)
 	cli.Main(hosted)
 }

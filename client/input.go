@@ -5,6 +5,7 @@ import (
 	"math"
 	"reflect"
 
+	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/systems/input"
 	"github.com/tickwire/tickwire/systems/motion"
 	"github.com/tickwire/tickwire/wire"
@@ -17,7 +18,11 @@ type Bot struct {
 }
 
 // BotOf makes a bot of a function, which is asked for the game's input every tick.
+// A nil function makes the zero Bot.
 func BotOf[I any](play func(*View) I) Bot {
+	if play == nil {
+		return Bot{}
+	}
 	return Bot{reflect.TypeFor[I](), func(v *View) { SetInput(v.client, play(v)) }}
 }
 
@@ -48,9 +53,27 @@ func (c *Client) SetInputAny(value []byte) {
 }
 
 func (c *Client) checkInput(t reflect.Type) {
-	if component := c.game.Input(); component == nil || component.Type != t {
-		panic(fmt.Sprintf("client: %s is not the input of game %q; see ecs.Input", t, c.game.Name()))
+	if err := checkInput(c.game, t); err != nil {
+		panic(err)
 	}
+}
+
+func checkInput(game *ecs.Game, t reflect.Type) error {
+	switch component := game.Input(); {
+	case component == nil:
+		return fmt.Errorf("client: %s is not the input of game %q, which has none; declare it with ecs.Input", t, game.Name())
+	case component.Type != t:
+		return fmt.Errorf("client: %s is not the input of game %q; a bot returns, and SetInput takes, a %s", t, game.Name(), component.Type)
+	}
+	return nil
+}
+
+// Check reports a bot that is for another input than the game's.
+func (b Bot) Check(game *ecs.Game) error {
+	if b.input == nil {
+		return nil
+	}
+	return checkInput(game, b.input)
 }
 
 // glimpse is what was on the screen when an input was chosen.

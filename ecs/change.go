@@ -36,6 +36,7 @@ const (
 //
 // It panics on a type that is not a component or is given twice.
 func (w *World) Spawn(components ...any) Entity {
+	w.checkGoroutine()
 	var few [16]ComponentID
 	ids, t := few[:0], w.store.Tables()[0]
 	for _, component := range components {
@@ -78,6 +79,7 @@ func (w *World) Spawn(components ...any) Entity {
 
 // Despawn ends an entity. It does nothing to one that is not alive.
 func (w *World) Despawn(e Entity) {
+	w.checkGoroutine()
 	if w.deferring() {
 		w.deferred = append(w.deferred, change{verb: despawn, entity: e})
 		return

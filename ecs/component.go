@@ -99,6 +99,9 @@ func Input[T any]() Option {
 		if g.input != nil {
 			return errors.New("a game has one Input; make it a struct of all the controls")
 		}
+		if _, declared := g.ids.find(reflect.TypeFor[T]()); declared {
+			return fmt.Errorf("%s is declared twice: ecs.Input declares it as a component too", reflect.TypeFor[T]())
+		}
 		if err := Component[T](ServerOnly)(g); err != nil {
 			return err
 		}
@@ -146,5 +149,8 @@ type undeclaredError struct {
 }
 
 func (e undeclaredError) Error() string {
-	return fmt.Sprintf("%v is not a component of game %q; declare it with ecs.Component and pass it by value", e.of, e.game.name)
+	if e.of.Kind() == reflect.Pointer {
+		return fmt.Sprintf("%v is not a component of game %q; name it and pass it by value, as %v", e.of, e.game.name, e.of.Elem())
+	}
+	return fmt.Sprintf("%v is not a component of game %q; declare it with ecs.Component, or with ecs.Input if players send it", e.of, e.game.name)
 }

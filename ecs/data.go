@@ -42,7 +42,10 @@ func Data[T any](create func() T) Option {
 }
 
 // DataOf returns the world's T. It panics if the game declares no such [Data].
-func DataOf[T any](w *World) *T { return &dataOf[T](w).value }
+func DataOf[T any](w *World) *T {
+	w.serverAlone("ecs.Data, which is never sent", reflect.TypeFor[T]())
+	return &dataOf[T](w).value
+}
 
 func dataOf[T any](w *World) *data[T] {
 	return StateOf(w, func(w *World) *data[T] {

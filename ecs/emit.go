@@ -46,6 +46,7 @@ func Near(e Entity) Target { return Target{Reach: ReachNear, Entity: e} }
 // It panics if the game does not declare T with [Event], if a field is longer
 // than its tag allows, or if it is given more than one target.
 func Emit[T any](w *World, event T, to ...Target) {
+	w.checkGoroutine()
 	info := w.game.LookupEvent(reflect.TypeFor[T](), false)
 	var target Target
 	if len(to) > 1 {

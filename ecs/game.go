@@ -36,6 +36,7 @@ type Game struct {
 	finishers              []Option
 	schema                 hash.Hash64
 	schemaHash             uint64
+	mistakes               mistakes
 }
 
 // Option is one declaration in [Define]. Other packages build their own from
@@ -67,6 +68,7 @@ func Define(name string, options ...Option) *Game {
 	if err != nil {
 		panic(fmt.Errorf("ecs: define %q: %w", name, err))
 	}
+	g.orderSystems()
 	g.Agree(name, g.rates)
 	g.schemaHash = g.schema.Sum64()
 	return g

@@ -84,6 +84,7 @@ func (g *Game) settingsFrom(text string) (any, error) {
 // SettingsOf returns the match's settings, which the caller must not change. It
 // panics if the game does not declare T with [MatchSettings].
 func SettingsOf[T any](w *World) *T {
+	w.serverAlone("ecs.MatchSettings, of which a client has only the defaults", reflect.TypeFor[T]())
 	settings, ok := w.match.settings.(*T)
 	if !ok {
 		panic(fmt.Sprintf("ecs: %s is not the settings of game %q; declare it with ecs.MatchSettings", reflect.TypeFor[T](), w.game.name))

@@ -5,7 +5,7 @@ package ecs
 func OnDisconnect(hook func(*World, *Seat)) Option {
 	return func(g *Game) error {
 		g.onDisconnect = append(g.onDisconnect, hook)
-		return nil
+		return needHook("OnDisconnect", hook != nil)
 	}
 }
 
@@ -13,7 +13,7 @@ func OnDisconnect(hook func(*World, *Seat)) Option {
 func OnResume(hook func(*World, *Seat)) Option {
 	return func(g *Game) error {
 		g.onResume = append(g.onResume, hook)
-		return nil
+		return needHook("OnResume", hook != nil)
 	}
 }
 

@@ -141,10 +141,17 @@ type query struct {
 }
 
 func (w *World) open(filters []Filter, components ...ComponentID) query {
+	w.checkGoroutine()
 	q := query{world: w, ahead: w.store.Tables()}
 	q.add(w.game, filters)
 	for _, id := range components {
 		q.with.Add(id)
+		w.checkSent(id)
+	}
+	for i := 0; advising && w.predicted != nil && i < len(filters); i++ {
+		if filters[i] != Everyone() {
+			w.checkSent(w.game.id(filters[i].component))
+		}
 	}
 	if w.prediction != nil && w.inSystem && w.openQueries == 0 && !slices.Contains(filters, Everyone()) {
 		q.with.Add(ownerID)

@@ -37,6 +37,7 @@ func Resource[T any](initial T) Option {
 
 // ResourceOf returns the world's T. It panics if the game declares no such [Resource].
 func ResourceOf[T any](w *World) *T {
+	w.serverAlone("an ecs.Resource, which is never sent", reflect.TypeFor[T]())
 	for i := range w.game.resources {
 		if w.game.resources[i].of == reflect.TypeFor[T]() {
 			return (*T)(unsafe.Pointer(&w.resources[i][0]))

@@ -57,7 +57,7 @@ var (
 func OnJoin(hook func(*World, *Seat)) Option {
 	return func(g *Game) error {
 		g.onJoin = append(g.onJoin, hook)
-		return nil
+		return needHook("OnJoin", hook != nil)
 	}
 }
 
@@ -67,7 +67,7 @@ func OnJoin(hook func(*World, *Seat)) Option {
 func OnLeave(hook func(*World, *Seat)) Option {
 	return func(g *Game) error {
 		g.onLeave = append(g.onLeave, hook)
-		return nil
+		return needHook("OnLeave", hook != nil)
 	}
 }
 
@@ -102,7 +102,11 @@ func (w *World) Readmit(player Player) (*Seat, error) {
 	w.noteAdmit(SeatID(id), player)
 	w.disown(SeatID(id))
 	s := w.putSeat(SeatID(id), player)
+	entities := Count(w)
 	w.runHooks(w.game.onJoin, s)
+	if advising && w.game.input != nil && s.controls == 0 && s.follows == 0 && Count(w) > entities {
+		w.warn(mistake{advice: "OnJoin spawned an entity but the seat controls none, so the player's input goes nowhere; call seat.Control(entity)"})
+	}
 	return s, nil
 }
 

@@ -13,6 +13,7 @@ type System struct {
 	Name               string
 	OnServer, OnClient bool
 	run                func(*World)
+	stage              Stage
 }
 
 // Server declares systems that run on the server alone. All of a game's
@@ -51,8 +52,15 @@ func addSystems(systems []func(*World), where System) Option {
 func OnStart(hook func(*World)) Option {
 	return func(g *Game) error {
 		g.onStart = append(g.onStart, hook)
-		return nil
+		return needHook("OnStart", hook != nil)
 	}
+}
+
+func needHook(option string, given bool) error {
+	if !given {
+		return errors.New(option + " was given nil; it needs a function")
+	}
+	return nil
 }
 
 // Systems returns the game's systems in order. The caller must not change them.
@@ -68,8 +76,12 @@ func (w *World) Step() {
 		system := &w.game.systems[i]
 		switch w.sharing = system.OnClient; {
 		case w.prediction != nil && system.OnClient:
+			if system.OnServer {
+				w.predicted = system
+			}
 			w.Run(system.run)
-		case w.prediction == nil && system.OnServer:
+			w.predicted = nil
+		case w.prediction == nil && system.OnServer && system.isDue(w):
 			w.overrules.watch(w, !system.OnClient)
 			if w.Run(system.run); w.afterSystem != nil {
 				w.afterSystem(i)

@@ -45,6 +45,10 @@ type World struct {
 	letters []unsafe.Pointer // by event
 	sharing bool             // a system that clients run too is running
 
+	log       *Logger
+	asleep    func() bool
+	predicted *System // the Shared one that a client is running
+
 	journal     Journal
 	afterSystem func(system int)
 
@@ -60,10 +64,15 @@ type World struct {
 // [OnStart] hooks. It panics on settings that [Game.CheckSettings] refuses.
 func NewWorld(game *Game, settings Settings) *World {
 	w := NewEmptyWorld(game, settings)
-	for _, hook := range game.onStart {
-		w.Run(hook)
-	}
+	w.Raw().Start()
 	return w
+}
+
+// Start runs the [OnStart] hooks in an empty world.
+func (r Raw) Start() {
+	for _, hook := range r.world.game.onStart {
+		r.world.Run(hook)
+	}
 }
 
 // NewEmptyWorld is [NewWorld] without the hooks, for a world that mirrors another.
@@ -97,8 +106,11 @@ func (w *World) Tick() uint64 { return w.tick }
 // Dt returns the length of a tick in seconds.
 func (w *World) Dt() float32 { return 1 / float32(w.game.rates.Simulate) }
 
-// Rand returns the world's seeded randomness, which is saved and restored with it.
-func (w *World) Rand() *rand.Rand { return w.rand }
+// Rand returns the world's seeded randomness, which is saved and restored with it. A client's differs.
+func (w *World) Rand() *rand.Rand {
+	w.serverAlone("w.Rand, whose numbers differ in a client", nil)
+	return w.rand
+}
 
 // Alive reports whether e exists. Any value of e is safe.
 func (w *World) Alive(e Entity) bool {
@@ -110,7 +122,9 @@ func (w *World) Alive(e Entity) bool {
 // not alive. Like every function that takes a component's type, it panics if
 // the game does not declare T.
 func Get[T any](w *World, e Entity) *T {
-	return Getter[T]{w, w.game.id(reflect.TypeFor[T]())}.Get(e)
+	id := w.game.id(reflect.TypeFor[T]())
+	w.checkSent(id)
+	return Getter[T]{w, id}.Get(e)
 }
 
 // Getter is [Get] with its type looked up in advance, for loops that call it
@@ -121,7 +135,11 @@ type Getter[T any] struct {
 }
 
 // GetterOf returns a world's [Getter] for T. It panics if the game does not declare T.
-func GetterOf[T any](w *World) Getter[T] { return Getter[T]{w, w.game.id(reflect.TypeFor[T]())} }
+func GetterOf[T any](w *World) Getter[T] {
+	id := w.game.id(reflect.TypeFor[T]())
+	w.checkSent(id)
+	return Getter[T]{w, id}
+}
 
 // Get is like the function [Get].
 func (g Getter[T]) Get(e Entity) *T {
@@ -131,6 +149,7 @@ func (g Getter[T]) Get(e Entity) *T {
 // Has reports whether e is alive and has a T.
 func Has[T any](w *World, e Entity) bool {
 	id := w.game.id(reflect.TypeFor[T]())
+	w.checkSent(id)
 	t, _ := w.store.Locate(e)
 	return t != nil && t.Base(id) != nil
 }
@@ -139,6 +158,7 @@ func Has[T any](w *World, e Entity) bool {
 // it does not make the engine look at e for changes.
 func Read[T any](w *World, e Entity) (value T, ok bool) {
 	id := w.game.id(reflect.TypeFor[T]())
+	w.checkSent(id)
 	t, row := w.store.Locate(e)
 	if t == nil || t.Base(id) == nil {
 		return value, false

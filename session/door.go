@@ -167,7 +167,7 @@ func (s *Session) windDown(now time.Duration) {
 		s.endingAt = now
 		ecs.Emit(s.world, ecs.Ended{Reason: reason})
 	case now-s.endingAt > lastWords || s.post.Empty() && s.replicas.Quiet() && !slices.ContainsFunc(s.players, (*player).behind):
-		s.log.Info("the game has ended the match", "tick", s.world.Tick(), "reason", reason)
+		s.log.Info("the game has ended the match", "reason", reason)
 		s.End(now, transport.SessionEnded)
 	}
 }

@@ -147,10 +147,11 @@ func TestAHostNamesTheSessionWhoseCodeRuns(t *testing.T) {
 	l := newLab(t)
 	var seen []string
 	for _, id := range []string{"a", "b"} {
-		l.open(id, walk(ecs.Server(func(*ecs.World) { seen = append(seen, l.host.Running()) })))
+		l.open(id, walk(ecs.Server(func(*ecs.World) { seen = append(seen, l.host.Running().ID()) })))
 	}
 	l.host.Tick(l.now)
-	assert.Equal(t, []string{"a", "b", ""}, append(seen, l.host.Running()))
+	assert.Equal(t, []string{"a", "b"}, seen)
+	assert.Nil(t, l.host.Running())
 }
 
 func TestMigrationsDoNotProlongASilentPlayersSeat(t *testing.T) {

@@ -30,6 +30,8 @@ type Config struct {
 	// Prepare, if set, is asked before a player takes a new seat, and again ten
 	// times a second until it is ready. An error refuses the player with [transport.NoProgress].
 	Prepare func(s *Session, player string) (ready bool, err error)
+	// Asleep, if set, reports whether the host's goroutine is outside it. A world so notices another goroutine's use of it.
+	Asleep func() bool
 	// Stopwatch, if set, is a real clock, used only to fill in [Stats] and an [Inspection].
 	Stopwatch func() time.Duration
 }
@@ -41,6 +43,7 @@ type Host struct {
 	log       *slog.Logger
 	stopwatch func() time.Duration
 	prepare   func(*Session, string) (bool, error)
+	asleep    func() bool
 	running   atomic.Pointer[Session]
 
 	sessions []*Session
@@ -50,7 +53,7 @@ type Host struct {
 
 // NewHost returns a host with no sessions.
 func NewHost(config Config) *Host {
-	h := &Host{out: config.Out, log: cmp.Or(config.Logger, slog.Default()), stopwatch: config.Stopwatch, prepare: config.Prepare, byID: map[string]*Session{}}
+	h := &Host{out: config.Out, log: cmp.Or(config.Logger, slog.Default()), stopwatch: config.Stopwatch, prepare: config.Prepare, asleep: config.Asleep, byID: map[string]*Session{}}
 	if h.stopwatch == nil {
 		h.stopwatch = func() time.Duration { return 0 }
 	}
@@ -64,7 +67,10 @@ func (h *Host) Open(id string, game *ecs.Game, settings ecs.Settings) (*Session,
 		return nil, err
 	}
 	return h.add(id, game, func(s *Session) error {
-		s.start(ecs.NewWorld(game, settings))
+		world := ecs.NewEmptyWorld(game, settings)
+		world.Raw().Host(s.log, h.asleep) // for the hooks
+		world.Raw().Start()
+		s.start(world)
 		return nil
 	})
 }
@@ -84,9 +90,10 @@ func (h *Host) add(id string, game *ecs.Game, fill func(*Session) error) (*Sessi
 		return nil, err
 	}
 	s := &Session{
-		id: id, host: h, log: h.log.With("session", id), game: game,
+		id: id, host: h, game: game,
 		byID: map[string]*player{}, tokens: map[string]tokens{}, nonFinite: map[string]bool{}, tickedAt: h.now,
 	}
+	s.log = newLog(h.log, id, &s.logTick)
 	func() {
 		defer s.enter().contain()
 		s.err = fill(s)
@@ -102,14 +109,9 @@ func (h *Host) add(id string, game *ecs.Game, fill func(*Session) error) (*Sessi
 // Session returns the open session that has an id, or nil.
 func (h *Host) Session(id string) *Session { return h.byID[id] }
 
-// Running returns the id of the session whose game code is running, or "". It
-// alone may be called from another goroutine, which can so blame a hang.
-func (h *Host) Running() string {
-	if s := h.running.Load(); s != nil {
-		return s.id
-	}
-	return ""
-}
+// Running returns the session whose game code is running, or nil. It alone may be called
+// from another goroutine, which can so blame a hang, with the session's ID and Log.
+func (h *Host) Running() *Session { return h.running.Load() }
 
 // Receive handles one datagram, which it may overwrite.
 func (h *Host) Receive(arrived time.Duration, from netip.AddrPort, datagram []byte) {

@@ -56,6 +56,6 @@ func (p *player) dismiss(now time.Duration, err error) {
 	if !isReason {
 		why = transport.ProtocolViolation
 	}
-	p.session.log.Warn("disconnecting a player", "tick", p.session.world.Tick(), "player", p.seat.Player(), "cause", err.Error())
+	p.session.log.Warn("disconnecting a player", "player", p.seat.Player(), "cause", err.Error())
 	p.peer.Conn.Close(now, why, p.session.host.out)
 }

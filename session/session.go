@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"sync/atomic"
 	"time"
 
 	"github.com/tickwire/tickwire/ecs"
@@ -31,9 +32,12 @@ type Session struct {
 	log   *slog.Logger
 	game  *ecs.Game
 	world *ecs.World
+	// logTick is the world's tick, for logs on any goroutine.
+	logTick atomic.Uint64
 
 	frames   *ecs.Frames
 	sender   *replication.Sender
+	passes   replication.Passes
 	motion   *motion.Rules
 	rewind   *rewind.Pass // nil unless the game has Rewound components
 	post     *events.Post
@@ -121,7 +125,9 @@ func (s *Session) close(now time.Duration, why transport.Reason) {
 }
 
 func (s *Session) start(world *ecs.World) {
-	s.world = world
+	s.world, s.passes = world, *ecs.Extension[replication.Passes](s.game)
+	s.logTick.Store(world.Tick())
+	world.Raw().Host(s.log, s.host.asleep)
 	s.post, s.replicas, s.governor = events.NewPost(s.world), replica.Of(s.world), governor.Of(s.world)
 	s.post.Poor = s.governor.IsPoor
 	s.frames = ecs.NewFrames(s.world)
@@ -156,6 +162,7 @@ func (s *Session) tick(now time.Duration) {
 	}
 	s.tendHeld(now)
 	s.probe.lap(passInputs)
+	s.logTick.Store(s.world.Tick() + 1)
 	s.world.Step()
 	s.windDown(now)
 	for _, p := range s.players {
@@ -172,7 +179,10 @@ func (s *Session) replicate(now time.Duration, frame uint64) {
 	start := s.host.stopwatch()
 	s.capture(frame)
 	for _, p := range s.players {
-		p.sendSnapshot(now, frame)
+		before := s.outbox.Sent
+		if p.sendSnapshot(now, frame); s.passes != nil && s.outbox.Sent != before {
+			s.passes.Run(s.world, s.sender, p.seat, s.outbox.Sent-before)
+		}
 	}
 	s.post.Clear()
 	s.stats.Replicating += s.host.stopwatch() - start
@@ -180,6 +190,7 @@ func (s *Session) replicate(now time.Duration, frame uint64) {
 
 func (s *Session) capture(frame uint64) {
 	s.frames.Capture(frame)
+	s.checkCrowd(frame)
 	s.probe.lap(passQuantize)
 	s.sender.Prepare()
 	s.probe.lap(passInterest)
@@ -216,7 +227,7 @@ func (s *Session) contain() {
 	if cause == nil {
 		return
 	}
-	s.log.Error("game code panicked", "tick", s.stats.Ticks, "panic", cause, "stack", string(debug.Stack()))
+	s.log.Error("game code panicked", "panic", cause, "stack", string(debug.Stack()))
 	if s.matchEnded() {
 		s.End(s.host.now, transport.SessionEnded)
 		return
@@ -237,6 +248,6 @@ func (s *Session) matchEnded() bool {
 func (s *Session) reportNonFinite(field string) {
 	if !s.nonFinite[field] {
 		s.nonFinite[field] = true
-		s.log.Error("a field holds NaN or infinity; clients get zero", "tick", s.world.Tick(), "field", field)
+		s.log.Error("a field holds NaN or infinity; clients get zero", "field", field)
 	}
 }

@@ -80,12 +80,26 @@ func FollowOwner[T any](owner func(T) ecs.Entity) ecs.Option {
 // the player would otherwise see and does not own. It must not change the world.
 func Filter[T any](shows func(w *ecs.World, viewer *ecs.Seat, e ecs.Entity, component T) bool) ecs.Option {
 	return rule[T](func(rules *interest.Rules, c *ecs.ComponentInfo, _ ecs.Rates) error {
-		rules.Filters = append(rules.Filters, interest.Filter{Component: c.ID, Shows: func(w *ecs.World, viewer *ecs.Seat, e ecs.Entity) bool {
-			component, _ := ecs.Read[T](w, e)
-			return shows(w, viewer, e, component)
-		}})
+		rules.Filters = append(rules.Filters, asking(c, shows))
 		return nil
 	})
+}
+
+// Reveal is the opposite of [Filter]: it shows an entity that has a T to each player for whom shows
+// returns true, at any distance and through walls, as for a radar. Beyond the rings it is sent at the outermost
+// one's rate. It is asked at every snapshot, for every T that the player would not see. Filters and [Private] still hide.
+func Reveal[T any](shows func(w *ecs.World, viewer *ecs.Seat, e ecs.Entity, component T) bool) ecs.Option {
+	return rule[T](func(rules *interest.Rules, c *ecs.ComponentInfo, _ ecs.Rates) error {
+		rules.Reveals = append(rules.Reveals, asking(c, shows))
+		return nil
+	})
+}
+
+func asking[T any](c *ecs.ComponentInfo, shows func(*ecs.World, *ecs.Seat, ecs.Entity, T) bool) interest.Filter {
+	return interest.Filter{Component: c.ID, Shows: func(w *ecs.World, viewer *ecs.Seat, e ecs.Entity) bool {
+		component, _ := ecs.Read[T](w, e)
+		return shows(w, viewer, e, component)
+	}}
 }
 
 // Weight says how much an entity that has a T matters when a player's [Budget]
@@ -94,6 +108,19 @@ func Filter[T any](shows func(w *ecs.World, viewer *ecs.Seat, e ecs.Entity, comp
 func Weight[T any](weight func(T) float32) ecs.Option {
 	return rule[T](func(rules *interest.Rules, c *ecs.ComponentInfo, _ ecs.Rates) error {
 		rules.Weights = append(rules.Weights, interest.Property[float32]{Component: c.ID, Of: reading(weight)})
+		return nil
+	})
+}
+
+// Priority replaces, for each player, how fast an entity that has a T gains its turn while the
+// [Budget] is short. usual is the engine's own: the [Weight] times a nearness from 1/32 to 1.
+// The result is clamped to between 1/2048 and 64, so nothing starves. It must not change the world.
+func Priority[T any](priority func(w *ecs.World, viewer *ecs.Seat, e ecs.Entity, component T, usual float32) float32) ecs.Option {
+	return rule[T](func(rules *interest.Rules, c *ecs.ComponentInfo, _ ecs.Rates) error {
+		rules.Priorities = append(rules.Priorities, interest.Priority{Component: c.ID, Of: func(w *ecs.World, viewer *ecs.Seat, e ecs.Entity, usual float32) float32 {
+			component, _ := ecs.Read[T](w, e)
+			return priority(w, viewer, e, component, usual)
+		}})
 		return nil
 	})
 }

@@ -39,7 +39,8 @@ func Progress[T any](initial T) ecs.Option {
 // Only the server has it. It panics if the game does not declare T with
 // [Progress], or if the player has left.
 func ProgressOf[T any](w *ecs.World, seat *ecs.Seat) *T {
-	if !progress.Served {
+	if !progress.Served || w.Predicting() {
+		w.Raw().ServerAlone("systems.Progress, which is never sent", reflect.TypeFor[T]())
 		return new(T)
 	}
 	return progress.Of(w).Write(seat, reflect.TypeFor[T]()).(*T)
@@ -95,7 +96,7 @@ func Outbox[T any]() ecs.Option {
 // restored match may post it again. Post fails on a value over 64 KiB, or when 1,024
 // entries or 1 MiB wait for the database. It panics unless the game declares T with [Outbox].
 func Post[T any](w *ecs.World, key string, value T) error {
-	if !progress.Served {
+	if !progress.Served || w.Predicting() {
 		return nil
 	}
 	return progress.Of(w).Post(key, &value)

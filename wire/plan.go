@@ -116,7 +116,7 @@ func tagOf(field reflect.StructField, outer tag) (tag, error) {
 		own, err := parseTag(text)
 		own.local = own.local || outer.local
 		return own, err
-	case strings.HasPrefix(string(field.Tag), "net:"):
+	case strings.HasPrefix(strings.ToLower(string(field.Tag)), "net:"), strings.Contains(string(field.Tag), " net:"), strings.HasPrefix(string(field.Tag), "min="):
 		return outer, errors.New(`the tag is not of the form net:"…"`)
 	}
 	return outer, nil

@@ -49,7 +49,7 @@ func (w *Writer) Write(ctx context.Context, now time.Time, image []byte) (size i
 	}
 	if !w.last.delta {
 		if err := w.prune(ctx); err != nil {
-			cmp.Or(w.Log, slog.Default()).Warn("old checkpoints were not removed", "session", w.session, "error", err)
+			cmp.Or(w.Log, slog.With("session", w.session)).Warn("old checkpoints were not removed", "error", err)
 		}
 	}
 	return len(w.record), nil

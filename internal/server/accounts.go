@@ -13,7 +13,7 @@ import (
 type accounts struct{ clerk *durable.Clerk }
 
 func (l *loop) openAccounts(r *room, books durable.Books) accounts {
-	return accounts{durable.NewClerk(l.db, r.World(), r.spec.ID, r.epoch, books, l.log.With("session", r.spec.ID))}
+	return accounts{durable.NewClerk(l.db, r.World(), r.spec.ID, r.epoch, books, r.Log())}
 }
 
 // books reads what a session is squared with, once its epoch is won.

@@ -35,7 +35,7 @@ func (l *loop) escort(ctx context.Context, r *room) {
 			l.checkSoon() // a standby that takes over hangs up
 		}
 		if err != nil && !failing && ctx.Err() == nil {
-			l.log.Warn("no second process follows this session; it plays on", "session", r.spec.ID, "error", err)
+			r.Log().Warn("no second process follows this session; it plays on", "error", err)
 		}
 		failing = err != nil
 	}
@@ -98,7 +98,7 @@ func (l *loop) handOver(r *room, stream *fleet.Stream, image *session.Image, buf
 	failure := stream.Send(fleet.Frame{Taken: time.Now(), Frozen: true, Image: image.Encode(buf[:0])})
 	if failure != nil {
 		if row, err := l.advance(stream.Claim, false); err == nil {
-			l.log.Warn("a migration has failed; the session plays on here", "session", r.spec.ID, "error", failure)
+			r.Log().Warn("a migration has failed; the session plays on here", "error", failure)
 			return l.thaw(r, row.Epoch)
 		} else if !isLost(err) {
 			return errors.Join(failure, err)
@@ -106,7 +106,7 @@ func (l *loop) handOver(r *room, stream *fleet.Stream, image *session.Image, buf
 	}
 	return l.do(func(now time.Duration) {
 		if slices.Contains(l.rooms, r) {
-			l.log.Info("session moved", "session", r.spec.ID)
+			r.Log().Info("session moved")
 			l.yield(now, r, durable.Session{}, forMigration)
 		}
 	})

@@ -89,7 +89,7 @@ func (l *loop) checkEpochs(ctx context.Context) error {
 	return l.do(func(now time.Duration) {
 		for _, r := range slices.Clone(l.rooms) {
 			if row := rows[r.ID()]; !r.moving && (row.Epoch > r.epoch || row.Ended && !r.retired) {
-				l.log.Warn("a session has gone on without this process, which abandons it", "session", r.ID(), "epoch", r.epoch, "holder", row.Holder)
+				r.Log().Warn("a session has gone on without this process, which abandons it", "epoch", r.epoch, "holder", row.Holder)
 				l.yield(now, r, row, forFence)
 			}
 		}

@@ -37,7 +37,7 @@ type keeper struct {
 
 func (l *loop) keep(r *room) {
 	defer close(r.kept)
-	k := keeper{scribe: l.newScribe(r, l.log.With("session", r.spec.ID)), begun: r.epoch > 1}
+	k := keeper{scribe: l.newScribe(r, r.Log()), begun: r.epoch > 1}
 	if k.begun {
 		k.young = time.Duration(r.savedAt.Load())
 	}

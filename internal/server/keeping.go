@@ -224,7 +224,7 @@ func (l *loop) closeEnded(now time.Duration) {
 				r.conclude(now)
 			}
 			l.drop(r)
-			l.log.Info("session ended", "session", r.ID())
+			r.Log().Info("session ended")
 		case !r.retired && now-r.weighed > time.Second:
 			if r.weighed = now; l.overweight(r) {
 				l.fault(now, r, "a session has passed session_memory_mb")

@@ -43,6 +43,8 @@ type loop struct {
 	ended   session.Stats
 	calls   chan func(now time.Duration)
 	stopped chan struct{}
+	// working is set while the loop runs. Only a goroutine that has no business with a world can find it unset.
+	working bool
 
 	budget     time.Duration
 	metrics    *metrics.Set
@@ -60,7 +62,7 @@ func newLoop(game *ecs.Game, config Config, key transport.Key, out transport.Sen
 		game: game, hub: hub, log: config.Logger, budget: game.Rates().Tick(), metrics: metrics.NewSet(),
 		calls: make(chan func(time.Duration), maxCalls), stopped: make(chan struct{}),
 	}
-	l.host = session.NewHost(session.Config{Key: key, Out: out, Logger: config.Logger, Stopwatch: netio.Now, Prepare: l.prepare})
+	l.host = session.NewHost(session.Config{Key: key, Out: out, Logger: config.Logger, Stopwatch: netio.Now, Asleep: func() bool { return !l.working }, Prepare: l.prepare})
 	l.tickTime = l.metrics.NewPrometheusHistogramExt("tickwire_tick_seconds", metrics.ExponentialBuckets(25e-6, 2, 13))
 	l.hangs = l.metrics.NewCounter("tickwire_ticks_hung_total")
 	l.links, l.recordings = newLinkMetrics(l.metrics), newRecordings(config, l.metrics)
@@ -70,6 +72,8 @@ func newLoop(game *ecs.Game, config Config, key transport.Key, out transport.Sen
 
 // Receive implements [netio.Handler].
 func (l *loop) Receive(arrived time.Duration, from netip.AddrPort, datagram []byte) {
+	l.working = true
+	defer l.rest()
 	l.mindPause(netio.Now())
 	if l.gate != nil {
 		l.gate.Receive(arrived, from, datagram, func(flow netip.AddrPort, packet []byte) { l.host.Receive(arrived, flow, packet) })
@@ -80,6 +84,8 @@ func (l *loop) Receive(arrived time.Duration, from netip.AddrPort, datagram []by
 
 // Tick implements [netio.Handler].
 func (l *loop) Tick(now time.Duration) {
+	l.working = true
+	defer l.rest()
 	l.mindPause(now)
 	l.hub.Drain(func(arrived time.Duration, from netip.AddrPort, packet []byte) {
 		l.host.Receive(min(arrived, now), from, packet)
@@ -103,7 +109,10 @@ func (l *loop) Tick(now time.Duration) {
 	}
 }
 
+func (l *loop) rest() { l.working = false }
+
 func (l *loop) stop(now time.Duration) {
+	l.working = true
 	l.putAway(now)
 	l.recordings.close()
 	close(l.stopped)

@@ -65,7 +65,7 @@ func (r *recordings) start(s *session.Session, spec control.Spec) {
 	if !r.all && !spec.Record {
 		return
 	}
-	log := r.log.With("session", s.ID())
+	log := s.Log()
 	if r.shelf == nil {
 		log.Warn("the experience asks for a recording, but this server has neither data nor record_dir")
 		return

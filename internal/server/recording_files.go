@@ -108,7 +108,7 @@ func (r *reel) write(b *replay.Block) bool {
 		r.size += int64(len(r.buf))
 	}
 	if err != nil {
-		r.log.Error("cannot write the recording; it goes on in a new file at the next keyframe", "tick", b.After, "err", err)
+		r.log.Error("cannot write the recording; it goes on in a new file at the next keyframe", "after", b.After, "err", err)
 		_ = r.close() // the first error is the cause
 	}
 	return err == nil

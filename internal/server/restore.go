@@ -137,7 +137,7 @@ func (l *loop) win(c fleet.Claim, s *session.Session, tenure fleet.Tenure, serie
 	l.agent.Serve(l.life, c.Spec, tenure)
 	l.metrics.GetOrCreateCounter(series).Inc()
 	_, by, _ := strings.Cut(strings.TrimSuffix(series, `"}`), `"`)
-	l.log.Info("session taken over", "session", c.Spec.ID, "by", by, "epoch", row.Epoch)
+	s.Log().Info("session taken over", "by", by, "epoch", row.Epoch)
 	return nil
 }
 
@@ -170,7 +170,7 @@ func (l *loop) insist(c fleet.Claim) {
 
 // fault charges a session with a failure of its own, and restores it in this process.
 func (l *loop) fault(now time.Duration, r *room, what string) {
-	l.log.Error(what+"; it goes back to its checkpoint", "session", r.ID())
+	r.Log().Error(what + "; it goes back to its checkpoint")
 	l.agent.Vacate(r.spec)
 	r.Abandon(now, true)
 	l.drop(r)

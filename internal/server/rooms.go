@@ -44,7 +44,7 @@ func (l *loop) Open(ctx context.Context, spec control.Spec) error {
 			return errStart
 		}
 		opened = l.adopt(s, spec, 1, durable.Books{})
-		l.log.Info("session opened", "session", spec.ID)
+		s.Log().Info("session opened")
 		return nil
 	})
 	if refusal != nil {

@@ -72,7 +72,7 @@ func (l *loop) openOutside(r *room, books durable.Books) (o outside) {
 	}
 	if work.Declared(l.game) {
 		o.runner = worker.New(r.Session, worker.Config{
-			Functions: l.services.workers, Logger: l.log.With("session", r.spec.ID), Metrics: l.metrics,
+			Functions: l.services.workers, Logger: r.Log(), Metrics: l.metrics,
 			Own: []work.Function{work.FunctionOf(o.departures.teleport), work.FunctionOf(l.standingsFor(r))},
 		})
 	}

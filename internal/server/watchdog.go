@@ -26,18 +26,21 @@ func (l *loop) watch(ctx context.Context, log *slog.Logger, giveUp func()) {
 		if stuck += watchPeriod; l.ticks.Load() != seen {
 			seen, stuck = l.ticks.Load(), -l.budget
 		}
-		culprit := l.host.Running()
+		culprit, log := l.host.Running(), log
+		if culprit != nil {
+			log = culprit.Log()
+		}
 		if before < hangTime && stuck >= hangTime {
 			l.hangs.Inc()
 			var stacks strings.Builder
 			_ = pprof.Lookup("goroutine").WriteTo(&stacks, 1)
-			log.Error("a tick is hanging, and holds up every session of this process", "session", culprit, "stacks", stacks.String())
+			log.Error("a tick is hanging, and holds up every session of this process", "stacks", stacks.String())
 		}
-		if stuck >= giveUpTime && culprit != "" {
+		if stuck >= giveUpTime && culprit != nil {
 			blaming, cancel := context.WithTimeout(ctx, hangTime)
-			faults, err := l.db.Blame(blaming, culprit)
+			faults, err := l.db.Blame(blaming, culprit.ID())
 			cancel()
-			log.Error("a session has stopped ticking; this process gives up all of its", "session", culprit, "faults", faults, "error", err)
+			log.Error("a session has stopped ticking; this process gives up all of its", "faults", faults, "error", err)
 			giveUp()
 			return
 		}

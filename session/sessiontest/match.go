@@ -65,6 +65,9 @@ type Match struct {
 // whenever the game panics.
 func New(t TB, game *ecs.Game, config Config) *Match {
 	t.Helper()
+	if game == nil {
+		t.Fatalf("the game is nil; make one with ecs.Define")
+	}
 	m := &Match{Period: game.Rates().Tick(), t: t, game: game, random: newRandom(config.Seed, 'c'), now: epoch}
 	m.link = m.parseLink(config.Link)
 	m.start(t, game, config)

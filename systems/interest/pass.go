@@ -46,6 +46,7 @@ type summary struct {
 	unplaced, always, toTeam uint64
 	filtered, mayFollow      uint64
 	private, occludable      uint64
+	revealable               uint64
 
 	following uint64
 	leaders   *[wire.PageSize]ecs.Entity
@@ -110,7 +111,10 @@ func (p *Pass) summarize(number uint, page *ecs.Page) {
 		}
 	}
 	s.always, s.toTeam, s.private = having(page, p.rules.Always), having(page, p.rules.AlwaysToTeam), having(page, p.rules.Private)
-	s.filtered, s.mayFollow, s.following = 0, 0, 0
+	s.filtered, s.revealable, s.mayFollow, s.following = 0, 0, 0, 0
+	for _, reveal := range p.rules.Reveals {
+		s.revealable |= page.Has[reveal.Component]
+	}
 	for _, filter := range p.rules.Filters {
 		s.filtered |= page.Has[filter.Component]
 	}
@@ -121,8 +125,8 @@ func (p *Pass) summarize(number uint, page *ecs.Page) {
 		s.occludable = page.Has[p.occlusion.Kind] & page.Alive &^ (s.unplaced | s.always)
 	}
 	p.regrouped.Set(number)
-	p.anywhere.SetTo(number, s.unplaced|s.always|s.toTeam|s.mayFollow != 0)
-	p.fickle.SetTo(number, s.filtered|s.mayFollow|s.occludable != 0)
+	p.anywhere.SetTo(number, s.unplaced|s.always|s.toTeam|s.revealable|s.mayFollow != 0)
+	p.fickle.SetTo(number, s.filtered|s.revealable|s.mayFollow|s.occludable != 0)
 }
 
 // having returns the slots that have any of some components.

@@ -35,7 +35,8 @@ type Rules struct {
 	Private              []ecs.ComponentID
 	Leaders              []Property[ecs.Entity]
 	Weights              []Property[float32]
-	Filters              []Filter
+	Filters, Reveals     []Filter
+	Priorities           []Priority
 
 	position *ecs.ComponentInfo
 	usual    *kind

@@ -24,8 +24,8 @@ func (p *Pass) Urgency(v *View, number int, slots uint64, urgency *[wire.PageSiz
 		simd.Distances(urgency, &p.space.Page(number).Points, v.eye.Array())
 	}
 	weights := p.weigh(number)
-	for ; slots != 0; slots &= slots - 1 {
-		slot := bits.TrailingZeros64(slots)
+	for left := slots; left != 0; left &= left - 1 {
+		slot := bits.TrailingZeros64(left)
 		nearness := float32(1)
 		if placed&(1<<slot) != 0 {
 			if nearness = 1 / (1 + urgency[slot]*perSquared); !(nearness > minNearness) {
@@ -33,6 +33,9 @@ func (p *Pass) Urgency(v *View, number int, slots uint64, urgency *[wire.PageSiz
 			}
 		}
 		urgency[slot] = nearness * weights[slot]
+	}
+	if p.rules.Priorities != nil {
+		p.prioritize(v, number, slots, urgency)
 	}
 }
 

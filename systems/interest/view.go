@@ -138,6 +138,9 @@ func (p *Pass) lookAt(v *View, number int, anew, needed bool) {
 	if s.withheld = 0; rules.occludable != 0 {
 		p.occlude(v, number, s)
 	}
+	if rules.revealable != 0 {
+		p.reveal(v, number, s)
+	}
 
 	if !needed && s.inView == was {
 		return
