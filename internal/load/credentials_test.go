@@ -20,7 +20,10 @@ func TestCredentialsAreReadAsEditorsSaveThem(t *testing.T) {
 	credentials, err := read("\ufeffa.b.c\r\n\r\n d.e.f")
 	require.NoError(t, err)
 	assert.Equal(t, []string{"a.b.c", "d.e.f"}, credentials)
-	for text, cause := range map[string]string{"\n": "no credential", "a.b.c\nname": "credential 2", "\xff\xfea\x00.\x00b\x00.\x00c\x00": "UTF-8"} {
+	wide, err := read("\xff\xfea\x00.\x00b\x00.\x00c\x00") // as PowerShell writes it
+	require.NoError(t, err)
+	assert.Equal(t, []string{"a.b.c"}, wide)
+	for text, cause := range map[string]string{"\n": "no credential", "a.b.c\nname": "credential 2"} {
 		_, err = read(text)
 		require.ErrorContains(t, err, cause)
 	}

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-	"github.com/pelletier/go-toml/v2/unstable"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -32,67 +31,86 @@ func (s *Set) loadFile(path string, origins *Origins) error {
 	case len(text) > maxFileBytes:
 		return fmt.Errorf("%s is over %d bytes, which no configuration needs", path, maxFileBytes)
 	}
-	return s.Decode(path, text, origins)
+	origins.places, err = s.Decode(path, text)
+	return err
 }
 
 // Decode fills the keys from a file's text. It never quotes a line, which might hold a secret.
-func (s *Set) Decode(path string, text []byte, origins *Origins) error {
+func (s *Set) Decode(path string, text []byte) (places map[string]string, _ error) {
+	text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
 	place := func(line int) string { return fmt.Sprintf("%s line %d", path, line) }
 	entries := outline(text)
-	for _, e := range entries {
-		if origins != nil {
-			origins.places[e.name] = place(e.line)
-		}
-		// The library would take 150 for 150 ns.
-		if key := s.lookUp(e.name); key != nil && key.value.Type().Name() == "Duration" && e.isNumber {
-			return fmt.Errorf("%s: %w", place(e.line), key.refuse(errWrongType))
-		}
-	}
 	err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(document(s.top...))
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
 		name := strings.Join(unknown.Errors[0].Key(), ".")
-		return fmt.Errorf("%s: unknown key %q%s", place(line), name, s.hint(name))
+		return nil, fmt.Errorf("%s: unknown key %q%s", place(line), name, s.hint(name))
+	} else if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := bad.Position()
+		return nil, fmt.Errorf("%s: %w", place(line), s.explain(strings.TrimPrefix(bad.Error(), "toml: "), text, line, entries))
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	bad, ok := errors.AsType[*toml.DecodeError](err)
-	if !ok {
-		if err != nil {
-			err = fmt.Errorf("%s: %w", path, err)
+	places = map[string]string{}
+	for _, e := range entries {
+		if err := s.doubt(e, places[e.name] != ""); err != nil {
+			return nil, fmt.Errorf("%s: %w", place(e.line), err)
 		}
-		return err
+		places[e.name] = place(e.line)
 	}
-	line, _ := bad.Position()
-	cause := errors.New(strings.TrimPrefix(bad.Error(), "toml: "))
-	if isMismatch.MatchString(cause.Error()) {
-		cause = errors.Join(errWrongType, cause)
-	}
-	if key := s.keyAt(text, line, entries); key != nil && !strings.Contains(cause.Error(), "already") {
-		return fmt.Errorf("%s: %w", place(line), key.refuse(cause))
-	}
-	return fmt.Errorf("%s: %s", place(line), strings.TrimPrefix(bad.Error(), "toml: "))
+	return places, nil
 }
 
-// isMismatch matches the library's complaints that speak of Go's types.
-var isMismatch = regexp.MustCompile(`cannot (decode|store|be assigned)|does not fit`)
+// doubt refuses what the library takes, and its writer cannot have meant.
+func (s *Set) doubt(e entry, again bool) error {
+	switch key := s.lookUp(e.name); {
+	case key == nil:
+	case again:
+		return fmt.Errorf("%s is set twice", key.Name) // in two letter cases
+	case key.value.Type().Name() == "Duration" && e.isNumber: // as nanoseconds
+		return key.refuse(errWrongType)
+	case key.value.Kind() == reflect.Slice && e.isTable && strings.HasSuffix(e.name, key.Name):
+		return key.refuse(errWrongType)
+	case e.hasControl && key.value.Kind() == reflect.String:
+		return errBackslash
+	}
+	return nil
+}
 
-// keyAt returns the key on a line. Where the line does not parse, it also makes the complaint one about the key's type.
-func (s *Set) keyAt(text []byte, line int, entries []entry) *Key {
-	table := ""
+var errBackslash = errors.New(`a backslash between double quotes starts an escape; put a Windows path between single quotes, as in 'C:\games'`)
+
+// isMismatch matches the library's complaints that speak of Go's types.
+var isMismatch = regexp.MustCompile(`cannot (decode|store|be stored|be assigned)|does not fit|out of range|too (large|small)`)
+
+// explain puts the library's complaint about a line in the file's own terms.
+func (s *Set) explain(complaint string, text []byte, line int, entries []entry) error {
+	lines := strings.Split(string(text), "\n")
+	whole := lines[min(max(line, 1), len(lines))-1]
+	name, value, _ := strings.Cut(whole, "=")
+	name, value = strings.ToLower(strings.TrimSpace(name)), strings.TrimSpace(value)
+	table, parsed := "", false
 	for _, e := range entries {
-		if e.line == line {
-			return s.lookUp(e.name)
-		}
 		if e.isTable && e.line < line {
 			table = e.name + "."
 		}
+		parsed = parsed || e.line >= line
 	}
-	lines := strings.Split(string(text), "\n")
-	name, _, isAssignment := strings.Cut(lines[min(line, len(lines))-1], "=")
-	key := s.lookUp(table + strings.ToLower(strings.TrimSpace(name)))
-	if !isAssignment || key == nil {
-		return nil
+	switch key := s.lookUp(table + name); {
+	case strings.Contains(complaint, "UTF-8"):
+		return errors.New("the file is not in UTF-8; save it as that")
+	case !parsed && strings.ContainsAny(value, "“”‘’„"):
+		return errors.New(`the quotes are curly; use straight ones (")`)
+	case !parsed && strings.ContainsRune(whole, '\u00a0'):
+		return errors.New("there is a non-breaking space; use an ordinary one")
+	case !parsed && strings.Contains(complaint, "escape"):
+		return errBackslash
+	case key == nil || strings.Contains(complaint, "already"):
+		return errors.New(complaint)
+	case isMismatch.MatchString(complaint), !parsed && strings.IndexAny(value, `"'[{`) != 0:
+		return key.refuse(errWrongType)
+	default:
+		return key.refuse(errors.New(complaint))
 	}
-	return key
 }
 
 // lookUp returns a key by its full name, also one within a list of tables, such as "experience.0.mode".
@@ -137,57 +155,4 @@ func (s *Set) hint(name string) string {
 		return fmt.Sprintf("; %s belongs above the first [table]", last)
 	}
 	return ""
-}
-
-// entry is a key or a table in a file. The name of one in a list of tables has its index.
-type entry struct {
-	name              string
-	line              int
-	isTable, isNumber bool
-}
-
-// outline lists a file's entries, as far as it parses.
-func outline(text []byte) (entries []entry) {
-	var parser unstable.Parser
-	lengths := map[string]int{} // of the lists of tables
-	line, counted := 1, 0
-	name := func(within string, node *unstable.Node) string {
-		for parts := node.Key(); parts.Next(); {
-			if n := lengths[within]; n > 0 {
-				within += "." + strconv.Itoa(n-1)
-			}
-			within = strings.TrimPrefix(within+"."+strings.ToLower(string(parts.Node().Data)), ".")
-			at := max(int(parts.Node().Raw.Offset), counted)
-			line, counted = line+bytes.Count(text[counted:at], []byte("\n")), at
-		}
-		return within
-	}
-	var descend func(within string, node *unstable.Node)
-	descend = func(within string, node *unstable.Node) {
-		if node.Kind == unstable.KeyValue {
-			within, node = name(within, node), node.Value()
-			entries = append(entries, entry{name: within, line: line, isNumber: node.Kind == unstable.Integer && string(node.Data) != "0"})
-		}
-		for i, children := 0, node.Children(); children.Next(); i++ {
-			if node.Kind == unstable.Array {
-				descend(within+"."+strconv.Itoa(i), children.Node())
-			} else {
-				descend(within, children.Node())
-			}
-		}
-	}
-	table := ""
-	for parser.Reset(text); parser.NextExpression(); {
-		node := parser.Expression()
-		if node.Kind == unstable.KeyValue {
-			descend(table, node)
-			continue
-		}
-		if table = name("", node); node.Kind == unstable.ArrayTable {
-			lengths[table]++
-			table += "." + strconv.Itoa(lengths[table]-1)
-		}
-		entries = append(entries, entry{name: table, line: line, isTable: true})
-	}
-	return entries
 }

@@ -15,6 +15,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pelletier/go-toml/v2"
 )
@@ -78,6 +79,9 @@ func Check(config any, sections []Section, taken ...string) error {
 	for _, key := range Of(config, sections...).Keys {
 		if slices.Contains(taken, key.Flag) {
 			return fmt.Errorf("key %s would be a second --%s; rename it", key.Name, key.Flag)
+		}
+		if key.value.Type() == reflect.TypeFor[time.Duration]() {
+			return fmt.Errorf(`key %s is a time.Duration, which TOML cannot write as "5s"; make it a control.Duration`, key.Name)
 		}
 		taken = append(taken, key.Flag)
 	}

@@ -71,6 +71,11 @@ func (o *Origins) placeOf(message string) string {
 			return place
 		}
 	}
+	for _, key := range o.set.Keys { // a table's message may give only the value, such as a file's name
+		if place := o.places[key.Name]; place != "" && scope != "" && strings.HasPrefix(key.Name, scope) && strings.Contains(message, " "+key.value.String()) {
+			return place
+		}
+	}
 	for _, table := range []string{strings.TrimSuffix(scope, "."), match[1], match[1] + ".0"} {
 		if place := o.places[table]; place != "" {
 			return place
