@@ -87,6 +87,12 @@ func (db *DB) Attempt(ctx context.Context, id string) error {
 	return err
 }
 
+// Suspect counts one more restore against a session that already has at least so many.
+func (db *DB) Suspect(ctx context.Context, id string, restores int) error {
+	_, err := exec(ctx, db.sql, `UPDATE sessions SET restores = restores + 1 WHERE id = $1 AND restores >= $2`, id, restores)
+	return err
+}
+
 // Stable clears the restores of a session that has played for a while at this epoch.
 func (db *DB) Stable(ctx context.Context, id string, epoch uint64) error {
 	_, err := exec(ctx, db.sql, `UPDATE sessions SET restores = 0 WHERE id = $1 AND epoch = $2`, id, epoch)

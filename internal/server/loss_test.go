@@ -156,6 +156,20 @@ func TestASessionThatKeepsTakingItsProcessDownEndsWithItsProgress(t *testing.T) 
 	}
 }
 
+func TestALongTickMarksWhichSessionIsKillingItsProcess(t *testing.T) {
+	d := newDisk(t)
+	var armed atomic.Bool
+	d.config.Seats = 1
+	s := start(t, sabotage(&armed, func(*ecs.World) { time.Sleep(500 * time.Millisecond) }), d.config)
+	culprit, neighbour := s.seat("victim").SessionID, s.seat("neighbour").SessionID
+	d.exec(`UPDATE sessions SET restores = 80`)
+	s.playUntil(func() bool {
+		armed.Store(true)
+		rows, _ := d.Epochs(t.Context(), []string{culprit, neighbour})
+		return rows[culprit].Restores > rows[neighbour].Restores
+	})
+}
+
 func TestRestoresAreForgivenOnceASessionHasPlayedOn(t *testing.T) {
 	d := newDisk(t)
 	d.config.Recovery = often

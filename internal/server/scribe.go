@@ -11,8 +11,9 @@ import (
 	"github.com/tickwire/tickwire/session"
 )
 
-// storePatience is how long a commit waits for the checkpoint of its cut.
-const storePatience = 250 * time.Millisecond
+// storePatience is how long a commit waits for the checkpoint of its cut. A crash between
+// the two would take the world back, and not the progress.
+const storePatience = time.Second
 
 // scribe writes one room's checkpoints on a goroutine of its own, so that a store which hangs holds up no commit.
 type scribe struct {

@@ -30,6 +30,9 @@ func (l *loop) watch(ctx context.Context, log *slog.Logger, giveUp func()) {
 		if culprit != nil {
 			log = culprit.Log()
 		}
+		if before <= 0 && stuck > 0 && culprit != nil && l.db != nil {
+			l.suspect(ctx, culprit.ID())
+		}
 		if before < hangTime && stuck >= hangTime {
 			l.hangs.Inc()
 			var stacks strings.Builder

@@ -14,6 +14,14 @@ import (
 // error in game code looks like a kill, so this is far more than an operator would deal.
 const maxYoungDeaths = 100
 
+// suspect is told of a session whose tick is long, as one is that fills its stack or the memory. Once
+// deaths have gone on for a while, that session reaches the limit before those that die beside it.
+func (l *loop) suspect(ctx context.Context, id string) {
+	ctx, cancel := context.WithTimeout(ctx, watchPeriod)
+	defer cancel()
+	_ = l.db.Suspect(ctx, id, maxYoungDeaths*3/4) // the next death is another chance
+}
+
 // doom returns why a session is not to play again, or nil.
 func (l *loop) doom(row durable.Session) error {
 	switch {
