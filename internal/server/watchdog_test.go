@@ -28,12 +28,12 @@ func TestAHangingTickIsReportedOnceWithItsStack(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		takes, log := hangTime/2, make(lines, 16)
 		game := ecs.Define("stuck", ecs.Server(func(*ecs.World) { dawdle(takes) }))
-		l := newLoop(game, Config{}, transport.Key{}, nil, web.NewHub(web.Config{}))
+		l := newLoop(game, Config{Logger: slog.New(slog.NewTextHandler(log, nil))}, transport.Key{}, nil, web.NewHub(web.Config{}))
 		_, err := l.host.Open("match", game, ecs.Settings{})
 		require.NoError(t, err)
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		go l.watch(ctx, slog.New(slog.NewTextHandler(log, nil)), func() { t.Error("the process was given up") })
+		go l.watch(ctx, l.log, func() { t.Error("the process was given up") })
 
 		for range 5 {
 			l.Tick(0)
