@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -51,6 +52,11 @@ func (e located) Unwrap() error { return e.cause }
 
 // placeOf returns the place of the first key in a message that was set. Within a table, it falls back on the table's.
 func (o *Origins) placeOf(message string) string {
+	if key := slices.IndexFunc(o.set.Keys, func(k Key) bool { return strings.HasPrefix(message, "--"+k.Flag+" ") }); key >= 0 {
+		if place := o.places[o.set.Keys[key].Name]; !strings.HasPrefix(place, "--") {
+			return place
+		}
+	}
 	match := subject.FindStringSubmatch(message)
 	if match == nil || o.set.lookUp(match[1]) == nil {
 		return ""

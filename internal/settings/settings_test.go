@@ -110,7 +110,7 @@ func TestBadInputIsNamedWithItsPlace(t *testing.T) {
 
 func TestLaterErrorsAreLocatedAndRedacted(t *testing.T) {
 	l, err := load(t, "tls_key = 'k'\nredis = 'redis://:p%ssword@host'\n[[experience]]\nid = 'a'\nmode = 'x'\n\n[[experience]]\nid = 'b'\nmode = 'y'\n[identity]\nkey_file = 'f'",
-		"--seats=0", "TICKWIRE_SHOP_API_KEY=sesame")
+		"--seats=0", "TICKWIRE_REGION=x", "TICKWIRE_SHOP_API_KEY=sesame")
 	require.NoError(t, err)
 	for message, want := range map[string]string{
 		"tls_cert and tls_key must be set together": "c.toml line 1: ",
@@ -119,6 +119,7 @@ func TestLaterErrorsAreLocatedAndRedacted(t *testing.T) {
 		`experience "b": teams are uneven`:          "c.toml line 7: ",
 		"identity: key_file is missing":             "c.toml line 11: ",
 		"seats is 0":                                "--seats: ",
+		`--region is "x"`:                           "TICKWIRE_REGION: ",
 		"udp: in use":                               "",
 		"the seats are full":                        "",
 	} {
