@@ -7,13 +7,9 @@ import (
 	"io/fs"
 )
 
-// prebuilt is filled by make dist.
+// built is filled by make dist.
 //
 //go:embed wasm
-var prebuilt embed.FS
+var built embed.FS
 
-func init() {
-	for i := range games {
-		games[i].Wasm, _ = fs.Sub(prebuilt, "wasm") // Sub fails only on a malformed path
-	}
-}
+func init() { prebuilt = func() (fs.FS, error) { return fs.Sub(built, "wasm") } }

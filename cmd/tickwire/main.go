@@ -5,6 +5,7 @@ package main
 
 import (
 	"context"
+	"io/fs"
 	"log/slog"
 
 	"github.com/tickwire/tickwire/client"
@@ -16,7 +17,15 @@ import (
 	"github.com/tickwire/tickwire/internal/server"
 )
 
-func main() { cli.Main(games...) }
+// prebuilt gives the browser client, in a binary from make dist.
+var prebuilt func() (fs.FS, error)
+
+func main() {
+	for i := range games {
+		games[i].Site.Wasm = prebuilt
+	}
+	cli.Main(games...)
+}
 
 var games = []cli.Game{
 	{Name: "arena", Bot: client.BotOf(arena.Bot), Load: loadArena, LineOfSight: arena.LineOfSight, Hooks: server.Hooks{
