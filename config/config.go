@@ -18,7 +18,8 @@ type Config struct {
 	UDP string `toml:"udp" help:"The address for play (default: 127.0.0.1:7777; in demo and gameserver, a free port)." arg:"ADDR" roles:"serve demo gameserver edge"`
 	// Admin is the address for the inspector, /metrics and pprof; 127.0.0.1:9090 by default.
 	Admin string `toml:"admin" help:"The address for the inspector and /metrics (default: 127.0.0.1:9090; in demo, a free port)." arg:"ADDR" roles:"serve demo gateway fleet gameserver edge"`
-	// AdminToken is the credential without which Admin must be a loopback address.
+	// AdminToken is the credential without which Admin must be a loopback address. If it is
+	// not set, changes through the admin API need the one that is made in Data.
 	AdminToken string `toml:"admin_token" secret:""`
 	// PublicUDP is the host and port that clients are told to play on. By default
 	// it is UDP, with the host that they joined at if UDP listens on all.
@@ -38,6 +39,11 @@ type Config struct {
 	Record    bool   `toml:"record" help:"Write a replay of each session to the data directory." roles:"serve demo"`
 	RecordDir string `toml:"record_dir"`
 	RecordMB  int    `toml:"record_mb"`
+	// AuditDir takes the log of chat and of moderation, by default audit in Data; with neither, that goes
+	// to the Logger. The oldest files are removed when all pass AuditMB, by default 256 MiB.
+	AuditDir  string    `toml:"audit_dir"`
+	AuditMB   int       `toml:"audit_mb"`
+	Telemetry Telemetry `toml:"telemetry"`
 	Recovery
 
 	// Seats is the most players in a session; 100 by default.

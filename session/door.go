@@ -64,6 +64,8 @@ func (s *Session) prepare(player string) transport.Reason {
 		return transport.Open
 	}
 	switch ready, err := s.host.prepare(s, player); {
+	case errors.Is(err, transport.Kicked):
+		return transport.Kicked
 	case err != nil:
 		s.log.Warn("refusing a player", "player", player, "cause", err.Error())
 		return transport.NoProgress

@@ -28,7 +28,8 @@ type Config struct {
 	// Logger defaults to [slog.Default].
 	Logger *slog.Logger
 	// Prepare, if set, is asked before a player takes a new seat, and again ten
-	// times a second until it is ready. An error refuses the player with [transport.NoProgress].
+	// times a second until it is ready. An error refuses the player with [transport.NoProgress],
+	// unless it is [transport.Kicked].
 	Prepare func(s *Session, player string) (ready bool, err error)
 	// Asleep, if set, reports whether the host's goroutine is outside it. A world so notices another goroutine's use of it.
 	Asleep func() bool

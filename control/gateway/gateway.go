@@ -60,6 +60,8 @@ type Config struct {
 	RoutingTicket func(handle string) []byte
 	// Teleports, if set, is where a resume finds that its player has been sent to another session.
 	Teleports *durable.DB
+	// Sanctions, if set, says who is banned.
+	Sanctions *durable.Sanctions
 	// Metrics, if set, gets the gateway's.
 	Metrics *metrics.Set
 }

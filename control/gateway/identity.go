@@ -58,6 +58,9 @@ func (g *Gateway) identify(r *http.Request, named string) (caller, error) {
 	return c, nil
 }
 
+// CheckPlayerID reports an id that no player or guest can have.
+func CheckPlayerID(id string) error { return checkID("playerId", strings.TrimPrefix(id, guestPrefix)) }
+
 func checkID(what, id string) error {
 	// JSON decodes all bad UTF-8 to U+FFFD, so two names would share a seat.
 	isNotText := func(r rune) bool { return unicode.IsControl(r) || r == unicode.ReplacementChar }

@@ -50,7 +50,7 @@ func (g *Gateway) readJoin(w http.ResponseWriter, r *http.Request) (who caller, 
 	case request.ExperienceID == "":
 		return who, join, invalid("experienceId is missing")
 	}
-	if err = g.limitPlayer(who); err != nil {
+	if err = cmp.Or(g.limitPlayer(who), g.checkBan(who)); err != nil {
 		return who, join, err
 	}
 	join = control.Join{Player: control.Player{ID: who.id, Skill: who.skill}, Experience: request.ExperienceID, Version: request.Version}

@@ -61,7 +61,7 @@ func (t till) buy(w http.ResponseWriter, r *http.Request) error {
 	if err := readJSON(w, r, &order, maxJoinBytes); err != nil {
 		return err
 	}
-	if err := checkID("playerId", strings.TrimPrefix(order.Player, guestPrefix)); err != nil {
+	if err := CheckPlayerID(order.Player); err != nil {
 		return err
 	}
 	if err := errors.Join(progress.CheckName("receipt", order.Receipt), progress.CheckName("item", order.Item)); err != nil {

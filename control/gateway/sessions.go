@@ -119,6 +119,9 @@ func (g *Gateway) resume(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	who, err := g.seatOf(r, request, id)
+	if err == nil {
+		err = g.checkBan(who)
+	}
 	if err != nil {
 		return err
 	}

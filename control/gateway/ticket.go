@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -42,7 +43,7 @@ func (g *Gateway) poll(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	placement, err := g.config.Placer.Poll(r.Context(), who.id, ticket)
+	placement, err := g.look(r.Context(), who, ticket)
 	switch {
 	case err != nil:
 		return err
@@ -51,6 +52,15 @@ func (g *Gateway) poll(w http.ResponseWriter, r *http.Request) error {
 	}
 	g.meter.waited(placement)
 	return g.answer(w, r, who, placement, nil)
+}
+
+// look returns how a ticket stands. A player who has been banned loses it.
+func (g *Gateway) look(ctx context.Context, who caller, ticket string) (control.Placement, error) {
+	if err := g.checkBan(who); err != nil {
+		_ = g.config.Placer.Cancel(ctx, who.id, ticket) // otherwise it lapses, as does a seat that it has led to
+		return control.Placement{}, err
+	}
+	return g.config.Placer.Poll(ctx, who.id, ticket)
 }
 
 // push streams a ticket as server-sent events: "waiting" now and then, and at last "placed" or "refused".
@@ -97,7 +107,7 @@ func (g *Gateway) push(w http.ResponseWriter, r *http.Request, who caller, ticke
 			return nil
 		}
 		// An outage is waited out.
-		if news, err := g.config.Placer.Poll(r.Context(), who.id, ticket); err == nil {
+		if news, err := g.look(r.Context(), who, ticket); err == nil {
 			placement = news
 		} else if statusOf(err) != http.StatusServiceUnavailable {
 			send("refused", remote.Refusal{Error: err.Error()})

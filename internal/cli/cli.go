@@ -46,6 +46,8 @@ type commands struct {
 	Bench  benchCommand  `cmd:"" help:"Measure a server and its clients in memory, in virtual time."`
 	Replay replayCommand `cmd:"" help:"Run a recorded match again, check it, and show it."`
 
+	Telemetry telemetryCommand `cmd:"" help:"Read telemetry, and flag implausible speed and accuracy."`
+
 	New     newCommand     `cmd:"" help:"Write a small working game into a folder."`
 	Schema  schemaCommand  `cmd:"" help:"Print what a client in another language must know of the game, as JSON."`
 	Version versionCommand `cmd:"" help:"Print Tickwire's version."`

@@ -119,8 +119,8 @@ func (c *secretsCommand) Run(e *env) error {
 	if err := server.WriteSecrets(c.Dir); err != nil {
 		return err
 	}
-	_, _ = fmt.Fprintf(e.stdout, "%s holds:\n  %s  for gateways, fleet managers and game servers\n  %s     for edges\n  %s  the bearer token of your backend\n",
-		c.Dir, server.ClusterSecret, server.EdgeSecret, server.BackendSecret)
+	_, _ = fmt.Fprintf(e.stdout, "%s holds:\n  %s  for gateways, fleet managers and game servers\n  %s     for edges\n  %s  the bearer token of your backend\n  %s     the bearer token of the admin API, unless admin_token is set\n",
+		c.Dir, server.ClusterSecret, server.EdgeSecret, server.BackendSecret, server.AdminTokenFile)
 	return nil
 }
 

@@ -110,6 +110,7 @@ func (c *Cluster) lay(plan Plan) error {
 	config, file := plan.Config, filepath.Join(plan.Dir, "cluster.toml")
 	config.HTTP, config.UDP, config.Admin, config.Internal, config.WebTransport, config.Gateways = "", "", "", "", "", nil
 	config.RecordDir = cmp.Or(config.RecordDir, filepath.Join(plan.Dir, "replays"))
+	config.AuditDir = cmp.Or(config.AuditDir, filepath.Join(plan.Dir, "audit"))
 	config.TLSCert, config.TLSKey, config.AdminToken, config.Data = "", "", "", ""
 	config.Database = cmp.Or(config.Database, filepath.Join(plan.Dir, server.DatabaseFile))
 	config.Checkpoints = cmp.Or(config.Checkpoints, filepath.Join(plan.Dir, server.CheckpointsDir))

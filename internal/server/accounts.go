@@ -7,6 +7,7 @@ import (
 	"github.com/tickwire/tickwire/control/durable"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/session"
+	"github.com/tickwire/tickwire/wire/transport"
 )
 
 // accounts is a room's part of the database, other than its epoch. It has no clerk if the game has no durable state.
@@ -27,6 +28,9 @@ func (l *loop) books(id string) (books durable.Books, err error) {
 
 // prepare is the host's [session.Config.Prepare]: a player's progress is loaded before it takes a seat.
 func (l *loop) prepare(s *session.Session, player string) (ready bool, err error) {
+	if !l.admits(player) {
+		return false, transport.Kicked
+	}
 	for _, r := range l.rooms {
 		if r.Session == s && !r.outside.departures.admits(player) {
 			return false, nil

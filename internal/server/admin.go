@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/VictoriaMetrics/metrics"
+
 	"github.com/tickwire/tickwire/internal/inspect"
 	"github.com/tickwire/tickwire/session"
 )
@@ -18,6 +20,9 @@ func (p *Process) serveAdmin(mux *http.ServeMux, write func(context.Context, met
 		w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
 		write(r.Context(), metricsPage{w})
 		metricsPage{w}.process()
+		if p.audit != nil {
+			metrics.WriteCounterUint64(w, "tickwire_audit_dropped_total", p.audit.Dropped.Get())
+		}
 		for _, own := range p.hooks.Metrics {
 			own(w)
 		}
@@ -27,13 +32,12 @@ func (p *Process) serveAdmin(mux *http.ServeMux, write func(context.Context, met
 	if err != nil {
 		return err
 	}
-	p.serve(p.admin, guardAdmin(p.config.AdminToken, routes))
+	p.serve(p.admin, guardAdmin(p.config.AdminToken, p.guardChanges(routes)))
 	return nil
 }
 
 // serveInspector is serveAdmin for a process that hosts sessions.
-func (s *Server) serveInspector(more func(context.Context, metricsPage)) error {
-	mux := http.NewServeMux()
+func (s *Server) serveInspector(mux *http.ServeMux, more func(context.Context, metricsPage)) error {
 	inspect.Route(mux, s.game, inspected{s.loop})
 	return s.serveAdmin(mux, func(ctx context.Context, page metricsPage) {
 		s.metrics(ctx, page)

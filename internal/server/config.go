@@ -66,9 +66,10 @@ func (c Config) withDefaults() (_ Config, err error) {
 	case (c.TLSCert == "") != (c.TLSKey == ""):
 		return c, errors.New("tls_cert and tls_key must be set together")
 	}
-	c, err = c.withRecording()
-	if err != nil {
-		return c, err
+	for _, complete := range []func(Config) (Config, error){Config.withRecording, Config.withAudit, Config.withTelemetry} {
+		if c, err = complete(c); err != nil {
+			return c, err
+		}
 	}
 	for _, origin := range c.Origins {
 		if page, err := url.Parse(origin); err != nil || page.Host == "" || origin != strings.ToLower(page.Scheme+"://"+page.Host) {

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/http"
 	"os"
 	"strings"
 
@@ -40,7 +41,7 @@ func GameServer(game *ecs.Game, config Config, hooks Hooks) (*Process, error) {
 		gate := edge.NewGate(edge.Secret(m.secret.Derive(control.ForEdges)), s.socket)
 		s.loop = newLoop(game, m.config, transport.Key(m.secret.Derive(control.ForJoinTokens)), gate, s.hub)
 		s.loop.gate, s.loop.peers = gate, &m.peers
-		if err = m.shareServices(s); err != nil {
+		if err = errors.Join(m.shareServices(s), s.police()); err != nil {
 			return err
 		}
 
@@ -50,7 +51,7 @@ func GameServer(game *ecs.Game, config Config, hooks Hooks) (*Process, error) {
 		}
 		settings.Process.URL, settings.Process.Paths = url, m.config.advertised(s.socket.Addr().String())
 		m.tasks = append(m.tasks, s.play, func(ctx context.Context) error { return m.report(ctx, s, settings, listener) })
-		return s.serveInspector(func(context.Context, metricsPage) {})
+		return s.serveInspector(http.NewServeMux(), func(context.Context, metricsPage) {})
 	})
 }
 
@@ -73,7 +74,7 @@ func (m member) report(ctx context.Context, s *Server, settings fleet.AgentConfi
 	served := make(chan error, 1)
 	go func() {
 		defer stop()
-		served <- m.serveHTTP(ctx, listener, fleet.Guard(m.peers.Credential, agent.SuccessorHandler(s.loop, m.peers.Streams)))
+		served <- m.serveHTTP(ctx, listener, fleet.Guard(m.peers.Credential, s.withOrders(agent.SuccessorHandler(s.loop, m.peers.Streams))))
 	}()
 	go func() {
 		defer stop()

@@ -17,6 +17,7 @@ import (
 	"github.com/tickwire/tickwire/control/registry"
 	"github.com/tickwire/tickwire/netio"
 	"github.com/tickwire/tickwire/session"
+	"github.com/tickwire/tickwire/session/replay"
 	"github.com/tickwire/tickwire/wire/transport"
 )
 
@@ -83,10 +84,11 @@ const (
 // room is a session for as long as this process holds it at one epoch.
 type room struct {
 	*session.Session
-	spec     control.Spec
-	epoch    uint64
-	accounts accounts
-	outside  outside
+	spec      control.Spec
+	epoch     uint64
+	accounts  accounts
+	outside   outside
+	telemetry *replay.Recorder // nil if off
 
 	// The keeper hands its image to the loop through blank, and gets it back in a cut.
 	blank  chan *session.Image
@@ -116,6 +118,7 @@ func (l *loop) adopt(s *session.Session, spec control.Spec, epoch uint64, books 
 	r.savedAt.Store(int64(netio.Now()))
 	r.blank <- new(session.Image)
 	l.recordings.start(s, spec)
+	l.oversee(r)
 	r.accounts = l.openAccounts(r, books)
 	s.Hold(l.doubted != 0)
 	r.outside = l.openOutside(r, books)
@@ -145,6 +148,9 @@ func (l *loop) drop(r *room) {
 	r.accounts.close()
 	r.outside.close()
 	l.recordings.stop(r.Session)
+	if r.telemetry != nil {
+		r.telemetry.Close()
+	}
 	if ended, _ := r.Ended(); ended {
 		l.ended.Add(r.Stats())
 	}

@@ -39,6 +39,7 @@ type loop struct {
 	rooms []*room
 	keeping
 	services services
+	policing
 	// ended is the sum of the sessions that are over, so that counters never fall.
 	ended   session.Stats
 	calls   chan func(now time.Duration)
@@ -92,6 +93,7 @@ func (l *loop) Tick(now time.Duration) {
 	})
 	start := netio.Now()
 	l.host.Tick(now)
+	l.patrol(now)
 	l.tend(now)
 	took := netio.Now() - start
 	l.ticks.Add(1)

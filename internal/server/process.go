@@ -38,6 +38,9 @@ type Process struct {
 	certificates            web.Certificates
 	db                      *durable.DB
 	checkpoints             checkpoint.Store
+	oversight
+	// ownToken stands in for admin_token where one is needed.
+	ownToken string
 	// hung is closed when a task will never end.
 	hung chan struct{}
 }

@@ -12,12 +12,14 @@ import (
 	"github.com/VictoriaMetrics/metrics"
 
 	"github.com/tickwire/tickwire/control"
+	"github.com/tickwire/tickwire/internal/shelf"
 	"github.com/tickwire/tickwire/session"
 	"github.com/tickwire/tickwire/session/replay"
 )
 
 const (
 	defaultRecordMB = 1024
+	mostMB          = 1 << 30
 	// queuedBlocks is about how many seconds a disk may stall before a recording has a gap.
 	queuedBlocks = 16
 	// lastWrites is how long a stopping server waits for its recordings.
@@ -26,7 +28,6 @@ const (
 
 // withRecording fills in the defaults of recording, and refuses to record to nowhere.
 func (c Config) withRecording() (Config, error) {
-	const mostMB = 1 << 30
 	if c.RecordDir == "" && c.Data != "" {
 		c.RecordDir = filepath.Join(c.Data, "replays")
 	}
@@ -42,7 +43,7 @@ func (c Config) withRecording() (Config, error) {
 // recordings records a loop's sessions. Only the loop uses it; each recording has a goroutine that writes.
 type recordings struct {
 	all     bool
-	shelf   *shelf // nil without a directory
+	shelf   *shelf.Shelf // nil without a directory
 	log     *slog.Logger
 	dropped *metrics.Counter
 	live    map[*session.Session]func() // to stop each
@@ -55,7 +56,7 @@ func newRecordings(config Config, set *metrics.Set) *recordings {
 		dropped: set.NewCounter("tickwire_replay_dropped_ticks_total"),
 	}
 	if config.RecordDir != "" {
-		r.shelf = newShelf(config.RecordDir, int64(config.RecordMB)<<20)
+		r.shelf = shelf.New(config.RecordDir, recordingSuffix, int64(config.RecordMB)<<20)
 	}
 	return r
 }

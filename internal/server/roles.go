@@ -47,7 +47,7 @@ func enlist(config Config, hooks Hooks, parts func(member) error) (*Process, err
 		if err != nil {
 			return fmt.Errorf("redis: %w", err)
 		}
-		p.held = append(p.held, redis)
+		p.held, p.ownToken = append(p.held, redis), secret.Derive(forAdmin).Hex()
 		return parts(member{p, secret, redis, fleet.Client{Credential: secret.Derive(control.ForInternal).Hex(), Streams: secret.Derive(control.ForStreams), Registry: redis}})
 	})
 }
@@ -65,6 +65,9 @@ func Gateway(game *ecs.Game, config Config, hooks Hooks) (*Process, error) {
 			return err
 		}
 		if err = errors.Join(m.listenPublic(), m.openDatabase()); err != nil {
+			return err
+		}
+		if err = m.openOversight(); err != nil {
 			return err
 		}
 		joins, tunnels := metrics.NewSet(), edge.Secret(m.secret.Derive(control.ForEdges))
@@ -86,7 +89,9 @@ func Gateway(game *ecs.Game, config Config, hooks Hooks) (*Process, error) {
 		m.serve(m.public, routes)
 		m.deliverOutbox(game)
 		m.background(placer.Run, func(context.Context) { m.config.Logger.Info("serving joins", "http", m.URL()) })
-		return errors.Join(m.serveInternal(game, m.secret, front), m.serveAdmin(http.NewServeMux(), func(_ context.Context, page metricsPage) { page.joins(joins) }))
+		operators := http.NewServeMux()
+		m.routeAdminAPI(operators, m.registry, m.servers())
+		return errors.Join(m.serveInternal(game, m.secret, front), m.serveAdmin(operators, func(_ context.Context, page metricsPage) { page.joins(joins) }))
 	})
 }
 

@@ -16,7 +16,7 @@ const (
 	BackendSecret = "backend.secret"
 )
 
-// WriteSecrets puts a cluster's secret in a directory, with those derived from it for edges and for backends. It replaces none.
+// WriteSecrets puts a cluster's secret in a directory, with those derived from it for edges, backends and operators. It replaces none.
 func WriteSecrets(dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
@@ -25,7 +25,7 @@ func WriteSecrets(dir string) error {
 	if err != nil {
 		return err
 	}
-	for name, purpose := range map[string]string{EdgeSecret: control.ForEdges, BackendSecret: control.ForBackend} {
+	for name, purpose := range map[string]string{EdgeSecret: control.ForEdges, BackendSecret: control.ForBackend, AdminTokenFile: forAdmin} {
 		path := filepath.Join(dir, name)
 		if found, err := control.EnsureSecret(path, root.Derive(purpose)); err != nil {
 			return err

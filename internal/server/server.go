@@ -4,6 +4,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"time"
@@ -75,6 +76,9 @@ func (s *Server) standAlone() (err error) {
 		return err
 	}
 	s.loop = newLoop(s.game, s.config, transport.Key(secret.Derive(control.ForJoinTokens)), &router{s.socket, s.hub}, s.hub)
+	if err = errors.Join(s.police(), s.keepAdminToken(data.path)); err != nil {
+		return err
+	}
 
 	embedded, log, joins := registry.NewMemory(time.Now), s.config.Logger, metrics.NewSet()
 	self := s.describe(localRegion, s.config.MaxSessions)
@@ -119,7 +123,9 @@ func (s *Server) standAlone() (err error) {
 		s.ready(ctx)
 		return s.serveHTTP(ctx, s.public, routes)
 	})
-	return s.serveInspector(func(_ context.Context, page metricsPage) { page.joins(joins) })
+	operators := http.NewServeMux()
+	s.routeAdminAPI(operators, embedded, ownServer{s})
+	return s.serveInspector(operators, func(_ context.Context, page metricsPage) { page.joins(joins) })
 }
 
 // ready tells the program the addresses, on a goroutine of its own, so that it may call them.

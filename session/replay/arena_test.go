@@ -81,11 +81,11 @@ func discard(b *replay.Block) bool {
 
 // BenchmarkRecord reports what recording adds to a tick of the arena with 100 players.
 func BenchmarkRecord(b *testing.B) {
-	for name, entriesOnly := range map[string]bool{"entries": true, "hashes": false} {
+	for name, telemetry := range map[string]bool{"telemetry": true, "replay": false} {
 		b.Run(name, func(b *testing.B) {
 			m := newArena(b, 100)
 			m.Run(5 * time.Second)
-			replay.Record(m.World(), replay.Options{Sink: discard, EntriesOnly: entriesOnly})
+			replay.Record(m.World(), replay.Options{Sink: discard, Telemetry: telemetry})
 			journal := &timed{recorder: m.World().Raw().Journal()}
 			m.World().Raw().SetJournal(journal)
 			for b.Loop() {

@@ -24,6 +24,7 @@ const (
 	keyframeFrame
 	entriesFrame
 	endFrame
+	batchFrame
 )
 
 // head starts a frame. A checksum of it follows, so that a damaged size is not taken for a file cut short.

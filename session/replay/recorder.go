@@ -9,6 +9,7 @@ import (
 
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/systems/governor"
+	"github.com/tickwire/tickwire/systems/motion"
 )
 
 const (
@@ -29,8 +30,9 @@ type Options struct {
 	Sink func(*Block) bool
 	// KeyframeEvery is the play between saves, which bounds the work of a seek: 30 s by default.
 	KeyframeEvery time.Duration
-	// EntriesOnly leaves out hashes and keyframes. Such blocks can be read, but not replayed.
-	EntriesOnly bool
+	// Telemetry leaves out hashes and keyframes, and adds players' ids and positions.
+	// Such blocks can be read alone, but not replayed.
+	Telemetry bool
 }
 
 // Block is about a second of a recording.
@@ -39,7 +41,7 @@ type Block struct {
 	After, Ticks uint64
 	// Keyframe, if not nil, is the world at tick After.
 	Keyframe *ecs.Snapshot
-	// Entries is for a [Reader].
+	// Entries is for a [Reader]. For telemetry, read those of [Block.Batch].
 	Entries []byte
 
 	recorder *Recorder
@@ -73,7 +75,9 @@ func reuse[T any](spares chan *T) *T {
 type Recorder struct {
 	world   *ecs.World
 	options Options
-	digest  *ecs.Digest // nil for EntriesOnly
+	game    *ecs.Game
+	digest  *ecs.Digest   // nil for telemetry
+	motion  *motion.Rules // nil but for telemetry
 
 	context
 	block      *Block
@@ -87,22 +91,24 @@ type Recorder struct {
 	spareKeyframes chan *ecs.Snapshot
 }
 
-// Record starts recording a world, between its ticks. A world has one recorder at a time.
+// Record starts recording a world, between its ticks. A world may have several recorders.
 func Record(w *ecs.World, options Options) *Recorder {
 	options.KeyframeEvery = cmp.Or(options.KeyframeEvery, 30*time.Second)
-	r := &Recorder{world: w, options: options, spareBlocks: make(chan *Block, spareBlocks), spareKeyframes: make(chan *ecs.Snapshot, 1)}
-	if !options.EntriesOnly {
+	r := &Recorder{world: w, game: w.Game(), options: options, spareBlocks: make(chan *Block, spareBlocks), spareKeyframes: make(chan *ecs.Snapshot, 1)}
+	if options.Telemetry {
+		r.motion = motion.NewRules(r.game)
+	} else {
 		r.digest = ecs.NewDigest(w)
 		r.sums = make([]uint32, len(r.digest.Names))
 	}
-	w.Raw().SetJournal((*journal)(r))
+	r.attach()
 	r.begin()
 	return r
 }
 
 // Header returns what a file must say of the recorded game.
 func (r *Recorder) Header() Header {
-	game := r.world.Game()
+	game := r.game
 	h := Header{Game: game.Name(), Schema: schemaOf(game), TickRate: game.Rates().Simulate, Labels: *ecs.Extension[labels](game)}
 	if r.digest != nil {
 		h.Fields = r.digest.Names
@@ -119,7 +125,7 @@ func (r *Recorder) DroppedTicks() uint64 { return r.dropped }
 // a panic, which the replay will then repeat. It does nothing a second time.
 func (r *Recorder) Close() {
 	if r.block != nil {
-		r.world.Raw().SetJournal(nil)
+		r.detach()
 		r.seal()
 	}
 }
@@ -130,8 +136,10 @@ func (r *Recorder) begin() {
 	r.block, r.overflowed = b, false
 	r.reset()
 	clear(r.sums)
-	if r.digest != nil && b.After >= r.keyframeAt {
-		b.Keyframe, r.keyframeAt = reuse(r.spareKeyframes), b.After+uint64(r.options.KeyframeEvery/r.world.Game().Rates().Tick())
+	if r.options.Telemetry {
+		r.notePlayers()
+	} else if b.After >= r.keyframeAt {
+		b.Keyframe, r.keyframeAt = reuse(r.spareKeyframes), b.After+uint64(r.options.KeyframeEvery/r.game.Rates().Tick())
 		b.Keyframe.Verbatim = true
 		r.world.Copy(b.Keyframe)
 		governor.Of(r.world).NoteLinks()
@@ -151,7 +159,9 @@ type journal Recorder
 
 func (j *journal) Note(kind ecs.Entry, seat ecs.SeatID, data []byte) {
 	r, b := (*Recorder)(j), j.block
-	if kind == ecs.EntryDone && r.digest != nil {
+	if kind == ecs.EntryDone && r.options.Telemetry {
+		r.notePlaces()
+	} else if kind == ecs.EntryDone {
 		data = r.changedSums()
 	}
 	if r.hasRoom(len(data)) {
@@ -160,14 +170,18 @@ func (j *journal) Note(kind ecs.Entry, seat ecs.SeatID, data []byte) {
 	if kind != ecs.EntryDone {
 		return
 	}
-	if b.Ticks++; b.Ticks >= uint64(r.world.Game().Rates().Simulate) || len(b.Entries) >= fullBlock || r.overflowed {
+	if b.Ticks++; b.Ticks >= uint64(r.game.Rates().Simulate) || len(b.Entries) >= fullBlock || r.overflowed {
 		r.seal()
 		r.begin()
 	}
 }
 
 func (j *journal) NoteLanes(kind ecs.Entry, seat ecs.SeatID, lanes []int32) {
-	if r := (*Recorder)(j); r.hasRoom(binary.MaxVarintLen64 * len(lanes)) {
+	switch r := (*Recorder)(j); {
+	case !r.hasRoom(binary.MaxVarintLen64 * len(lanes)):
+	case r.options.Telemetry:
+		r.copyLanes(kind, seat, lanes)
+	default:
 		r.block.Entries = r.appendLanes(r.block.Entries, kind, seat, lanes)
 	}
 }

@@ -176,10 +176,10 @@ func TestAPanicRepeats(t *testing.T) {
 func TestEntriesAloneCanBeRead(t *testing.T) {
 	m := newMatch(t, tag, 3)
 	counts := map[ecs.Entry]int{}
-	replay.Record(m.World(), replay.Options{EntriesOnly: true, Sink: func(b *replay.Block) bool {
+	replay.Record(m.World(), replay.Options{Telemetry: true, Sink: func(b *replay.Block) bool {
 		assert.Nil(t, b.Keyframe)
 		var r replay.Reader
-		r.Reset(b.Entries)
+		r.Reset(b.Batch().Entries)
 		for e, ok := r.Next(); ok; e, ok = r.Next() {
 			counts[e.Kind]++
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/internal/shelf"
 	"github.com/tickwire/tickwire/session/replay"
 )
 
@@ -20,7 +21,7 @@ func TestALongRecordingKeepsToItsShelf(t *testing.T) {
 	game := ecs.Define("dice", ecs.Server(func(w *ecs.World) { w.Rand().Uint32() }))
 	dir := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "notes.txt"), make([]byte, 2*limit), 0o600))
-	w, writer := ecs.NewWorld(game, ecs.Settings{}), &reel{shelf: newShelf(dir, limit), log: slog.New(slog.DiscardHandler)}
+	w, writer := ecs.NewWorld(game, ecs.Settings{}), &reel{shelf: shelf.New(dir, recordingSuffix, limit), log: slog.New(slog.DiscardHandler)}
 	recorder := replay.Record(w, replay.Options{KeyframeEvery: 5 * time.Second, Sink: writer.write})
 	writer.header = recorder.Header()
 	writer.header.Session = "../a/b"
