@@ -176,3 +176,16 @@ func TestTheServersMovesReachACasualClientWithoutSuspicion(t *testing.T) {
 		}
 	}
 }
+
+// A move of 4.6 steps is often rounded to 5, and a player who turns about each tick never makes that up.
+func TestDodgingToAndFroIsNotSpeeding(t *testing.T) {
+	const stride = 4.6 / 64
+	game := rink(ecs.ClientOwned, systems.Casual[place](systems.Bounds{Speed: 60 * stride}), ecs.Client(func(w *ecs.World) {
+		ecs.Each(w, func(_ ecs.Entity, at *place) { at.X = stride * float32(w.Tick()%2) })
+	}))
+	match := sessiontest.New(t, game, sessiontest.Config{Link: "rtt=60ms"})
+	player := match.Join(client.Bot{})
+	match.Run(5 * time.Second)
+	assert.Zero(t, player.Seat().Suspicion)
+	assert.Zero(t, match.Session().Stats().Inputs.Corrected)
+}

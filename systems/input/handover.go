@@ -18,13 +18,12 @@ type Handover struct {
 	Heeded             bool
 
 	// The casual tier's referee.
-	Entity   ecs.Entity
-	Accepted []byte
-	Judged   uint64
-	Credit   float32
-	Speed    float32
-	From     ecs.Vec3
-	Since    uint64
+	Entity      ecs.Entity
+	Accepted    []byte
+	Judged      uint64
+	Speed       float32
+	From, Pacer ecs.Vec3
+	Since       uint64
 }
 
 // Waiting is one input in a [Handover].
@@ -39,7 +38,7 @@ func (b *Buffer) Handover(done uint64) Handover {
 	r := &b.referee
 	h := Handover{
 		StandIn: slices.Clone(b.standIn), Cooldowns: slices.Clone(b.cooldowns), Applied: b.report.Applied, Overruled: b.report.Overruled, Heeded: b.heeded,
-		Entity: r.entity, Accepted: slices.Clone(r.accepted), Judged: r.tick, Credit: r.credit, Speed: r.stride.speed, From: r.stride.from, Since: r.stride.tick,
+		Entity: r.entity, Accepted: slices.Clone(r.accepted), Judged: r.tick, Pacer: r.pacer, Speed: r.stride.speed, From: r.stride.from, Since: r.stride.tick,
 	}
 	for tick := done + 1; tick <= done+b.leadTicks; tick++ {
 		if fate := b.fates[tick%ringTicks]; b.ring.has(tick) && !fate.rejected {
@@ -58,7 +57,7 @@ func (b *Buffer) Adopt(done uint64, h Handover) error {
 	b.standIn, b.cooldowns, b.report, b.heeded = h.StandIn, h.Cooldowns, Report{Applied: h.Applied, Overruled: h.Overruled}, h.Heeded
 	b.ring.stamp.Dequantize(wire.Bytes(&b.stamp), b.ring.stamp.of(b.standIn))
 	b.referee = referee{
-		entity: h.Entity, accepted: h.Accepted, tick: h.Judged, credit: h.Credit, excused: true,
+		entity: h.Entity, accepted: h.Accepted, tick: h.Judged, pacer: h.Pacer, excused: true,
 		stride: stride{from: h.From, tick: h.Since, speed: h.Speed, path: unknownPath},
 	}
 	for _, w := range h.Waiting {

@@ -93,9 +93,10 @@ type referee struct {
 	accepted []byte // the client's components, as the referee last left them
 	present  []byte
 	claimed  []byte
-	tick     uint64  // of the last move accepted
-	credit   float32 // distance to spare, for rounding
-	stride   stride
+	tick     uint64 // of the last move accepted
+	// pacer runs after the claims at top speed. Summing the moves instead would sum the rounding of a player who dodges to and fro.
+	pacer  ecs.Vec3
+	stride stride
 	// excused spares the first claim after a blameless overrule, which may start from a snapshot whose successor was lost.
 	excused bool
 }
@@ -111,7 +112,7 @@ func (b *Buffer) judge(w *ecs.World, seat *ecs.Seat, tick uint64, lanes []int32)
 	if r.present = b.gather(r.present[:0], w, e); e != r.entity || !bytes.Equal(r.present, r.accepted) {
 		r.entity, r.accepted = e, append(r.accepted[:0], r.present...)
 		// The game has moved it, perhaps since the last snapshot, and may have thrown it at any speed.
-		b.overrule(tick)
+		b.overrule(tick, from)
 		r.stride, r.excused = stride{from: from, tick: tick, speed: b.rules.bounds.Speed * speedTolerance}, true
 	}
 	// Until the client has seen the server's last word, its claims start from the wrong place.
@@ -127,7 +128,7 @@ func (b *Buffer) judge(w *ecs.World, seat *ecs.Seat, tick uint64, lanes []int32)
 	}
 	if allowed, suspicious := r.allows(b.rules, w, tick, from, b.rules.read(r.claimed)); !allowed {
 		b.stats.Corrected++
-		b.overrule(tick)
+		b.overrule(tick, from)
 		if suspicious && !r.excused {
 			seat.Suspicion++
 		}
@@ -155,20 +156,20 @@ func (b *Buffer) gather(values []byte, w *ecs.World, e ecs.Entity) []byte {
 }
 
 // overrule makes the server's state of a tick the one that the client must go on from.
-func (b *Buffer) overrule(tick uint64) {
+func (b *Buffer) overrule(tick uint64, at ecs.Vec3) {
 	r := &b.referee
 	b.report.Overruled, b.heeded = tick, false
-	r.tick, r.credit, r.stride.path = tick, 2*b.rules.rounding, unknownPath
+	r.tick, r.pacer, r.stride.path = tick, at, unknownPath
 }
 
 // allows judges one move. After lost inputs the path taken is unknown, so a
 // move that is only too long at once, or cuts a corner, is refused without suspicion.
 func (r *referee) allows(rules *Rules, w *ecs.World, tick uint64, from, to ecs.Vec3) (allowed, suspicious bool) {
 	bounds, unbroken := &rules.bounds, tick == r.tick+1
-	distance := to.Sub(from).Len()
-	credit := r.credit + bounds.Speed*speedTolerance*float32(tick-r.tick)*w.Dt() - distance
+	distance, chase := to.Sub(from).Len(), to.Sub(r.pacer)
+	lead := chase.Len() - bounds.Speed*speedTolerance*float32(tick-r.tick)*w.Dt()
 	switch {
-	case !(credit >= 0):
+	case !(lead <= 4*rules.rounding):
 		return false, true
 	case distance > bounds.Teleport, bounds.Blocked != nil && distance > 0 && bounds.Blocked(w, r.entity, from, to):
 		return false, unbroken
@@ -179,6 +180,6 @@ func (r *referee) allows(rules *Rules, w *ecs.World, tick uint64, from, to ecs.V
 	if bounds.Acceleration > 0 && !r.stride.extend(rules, tick, w.Dt(), to, distance) {
 		return false, true
 	}
-	r.credit = min(credit, 4*rules.rounding)
+	r.pacer = to.Sub(chase.Unit().Scale(max(lead, 0)))
 	return true, false
 }
