@@ -94,6 +94,7 @@ type Client struct {
 	handlers  [][]func(unsafe.Pointer) // by event
 	listeners map[string]listener
 	outcome   string
+	ended     bool
 	now       time.Duration
 	held      []byte // the input for the next tick
 	recovery  recovery
@@ -145,7 +146,7 @@ func New(config Config) *Client {
 	if config.Bot.play != nil {
 		c.checkInput(config.Bot.input)
 	}
-	On(c, func(ended ecs.Ended) { c.outcome = ended.Reason })
+	On(c, func(ended ecs.Ended) { c.outcome, c.ended = ended.Reason, true })
 	c.view = newView(c, config.Seed)
 	c.begin()
 	return c

@@ -83,3 +83,16 @@ func TestOnlyTheFirstRunOfATickIsNotAReplay(t *testing.T) {
 		assert.Equal(t, 1, runs, "tick %d", tick)
 	}
 }
+
+func TestPredictionStopsWhenTheMatchEnds(t *testing.T) {
+	s := stage(t, walkers, "rtt=100ms", client.Bot{})
+	me := s.me()
+	s.hold(stick{X: 1})
+	s.Run(time.Second)
+	s.order(func(w *ecs.World) { w.End("time") })
+	s.RunUntil(time.Second, func() bool { return s.player.Outcome() != "" })
+	final := s.actual(me)
+	s.Run(500 * time.Millisecond)
+	assert.InDelta(t, final, s.drawn(me), 2*stride)
+	assert.Zero(t, s.player.Stats().Corrections)
+}

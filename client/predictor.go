@@ -97,7 +97,11 @@ func (p *predictor) step() {
 			p.client.history.Load(p.world.Tick()+1, value)
 		}
 	}
-	p.world.Step()
+	if p.client.ended {
+		raw.SetTick(p.world.Tick() + 1) // the server runs no more systems either
+	} else {
+		p.world.Step()
+	}
 
 	tick, perFrame := p.world.Tick(), uint64(p.game.Rates().TicksPerFrame())
 	if tick+1 >= p.client.tick {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/systems/motion"
 	"github.com/tickwire/tickwire/systems/replication"
 	"github.com/tickwire/tickwire/wire"
 )
@@ -159,6 +160,7 @@ func (p *predictor) diagnose(predicted *state, overruled bool) {
 	if input := p.game.Input(); input != nil && predicted.value(p.game, predicted.find(e), input.ID) == nil {
 		overruled = true // the server has handed over control
 	}
+	overruled = overruled || c.ended || p.carriedByAnother(e)
 	for i := range p.game.Components() {
 		info := &p.game.Components()[i]
 		was, is := predicted.value(p.game, predicted.find(e), info.ID), p.truth.value(p.game, p.truth.find(e), info.ID)
@@ -178,6 +180,15 @@ func (p *predictor) diagnose(predicted *state, overruled bool) {
 			return
 		}
 	}
+}
+
+// carriedByAnother reports whether e rides on something whose place the client knows only late, and rounded.
+func (p *predictor) carriedByAnother(e ecs.Entity) bool {
+	if !p.client.view.riders {
+		return false
+	}
+	rider, riding := ecs.Read[motion.Rider](p.world, e)
+	return riding && !ecs.Has[ecs.Owner](p.world, rider.On)
 }
 
 func differingField(info *ecs.ComponentInfo, a, b []byte) *wire.Field {

@@ -77,3 +77,10 @@ func TestRidersInACircleStayPut(t *testing.T) {
 	s.mount(b, a)
 	assert.Equal(t, []float64{2, 7}, []float64{s.actual(a), s.actual(b)})
 }
+
+func TestAPassengerOnAParkedCarrierIsNotCorrected(t *testing.T) {
+	s := stage(t, rides, "rtt=100ms", client.Bot{})
+	s.mount(s.me(), s.World().Spawn(spot{X: 1.001})) // between two steps
+	s.Run(time.Second)
+	assert.Zero(t, s.player.Stats().Corrections)
+}
