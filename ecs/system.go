@@ -14,11 +14,18 @@ type System struct {
 	OnServer, OnClient bool
 	run                func(*World)
 	stage              Stage
+	when               func(*World) bool
 }
 
 // Server declares systems that run on the server alone. All of a game's
 // systems run each tick, in the order of their declaration.
 func Server(systems ...func(*World)) Option { return addSystems(systems, System{OnServer: true}) }
+
+// ServerWhen is [Server] for systems that run only while a condition holds, such
+// as a phase of the match. It is asked before each of them.
+func ServerWhen(condition func(*World) bool, systems ...func(*World)) Option {
+	return addSystems(systems, System{OnServer: true, when: condition})
+}
 
 // Shared declares systems that run on the server and, ahead of it, in each client.
 //
@@ -83,7 +90,10 @@ func (w *World) Step() {
 			w.predicted = nil
 		case w.prediction == nil && system.OnServer && system.isDue(w):
 			w.overrules.watch(w, !system.OnClient)
-			if w.Run(system.run); w.afterSystem != nil {
+			if system.when == nil || system.when(w) {
+				w.Run(system.run)
+			}
+			if w.afterSystem != nil {
 				w.afterSystem(i)
 			}
 		}
