@@ -53,3 +53,6 @@ func ConfigFile(string) Option { return Option{} }
 
 // Section is for the server. In a browser the struct keeps its defaults.
 func Section[T any](string, *T) Option { return Option{} }
+
+// Webhook is for the server.
+func Webhook[T any](string) any { return nil }
