@@ -72,7 +72,8 @@ func (c *botsCommand) Run(e *env) error {
 type benchCommand struct {
 	playFlags
 	hostFlags
-	Record string `placeholder:"FILE" help:"Write the match to a file, for replay."`
+	Record   string `placeholder:"FILE" help:"Write the match to a file, for replay."`
+	Settings string `placeholder:"JSON" help:"The match's settings, over the game's defaults."`
 }
 
 func (c *benchCommand) Run(e *env) error {
@@ -80,6 +81,10 @@ func (c *benchCommand) Run(e *env) error {
 	if err != nil {
 		return err
 	}
+	if err := plan.Game.CheckSettings(c.Settings); err != nil {
+		return fmt.Errorf("--settings: %w", err)
+	}
+	plan.Settings = c.Settings
 	finish, err := recordTo(c.Record, &plan)
 	if err != nil {
 		return err

@@ -101,7 +101,7 @@ func (c *demoCommand) Run(e *env) error {
 		plan.Players, game.Name(), play, srv.AdminURL())
 	var report load.Report
 	err = e.serve(srv, func(ctx context.Context) (err error) {
-		report, err = load.Bots(ctx, srv.URL(), plan, nil)
+		report, err = load.Rounds(ctx, srv.URL(), plan)
 		return err
 	})
 	return e.print(report, false, err)

@@ -18,10 +18,10 @@ const (
 )
 
 // Bench runs a server and its bots in memory, in virtual time, until the plan's
-// duration has passed or ctx ends.
+// duration has passed, the match is over, or ctx ends.
 func Bench(ctx context.Context, plan Plan) (report Report, err error) {
 	defer catch(&err)
-	m := sessiontest.NewBench(aborter{}, plan.Game, sessiontest.Config{Seed: plan.Seed, Seats: plan.Players, Link: plan.Link.String()})
+	m := sessiontest.NewBench(aborter{}, plan.Game, sessiontest.Config{Seed: plan.Seed, Seats: plan.Players, Link: plan.Link.String(), Settings: plan.Settings})
 	if plan.Started != nil {
 		plan.Started(m.World())
 	}
@@ -42,7 +42,7 @@ func Bench(ctx context.Context, plan Plan) (report Report, err error) {
 
 	t.start(m.Now())
 	m.Shots()
-	for end := m.Now() + plan.Duration - m.Period/2; len(m.Cost().Ticks) == 0 || m.Now() < end && ctx.Err() == nil; {
+	for end := m.Now() + plan.Duration - m.Period/2; len(m.Cost().Ticks) == 0 || m.Now() < end && ctx.Err() == nil && !t.finished(); {
 		m.Measure(min(max(end-m.Now(), m.Period), interruptible), func() { t.sample(m.Now()) })
 	}
 	report = t.report(m.Now())

@@ -25,8 +25,8 @@ const (
 )
 
 // Bots plays against the server at a URL until the plan's duration has passed,
-// every bot is gone, or ctx ends. A zero duration never passes. progress, if
-// not nil, gets a report every second.
+// every bot is gone or its match is over, or ctx ends. A zero duration never passes.
+// progress, if not nil, gets a report every second.
 func Bots(ctx context.Context, url string, plan Plan, progress func(Report)) (Report, error) {
 	if count := len(plan.Credentials); count > 0 && count < plan.Players {
 		return Report{}, fmt.Errorf("%d bots need a credential each, and there are %d", plan.Players, count)
@@ -64,7 +64,7 @@ func Bots(ctx context.Context, url string, plan Plan, progress func(Report)) (Re
 		}
 		playing, cause := t.count()
 		switch {
-		case ctx.Err() != nil, t.running && plan.Duration > 0 && now-t.started >= plan.Duration:
+		case ctx.Err() != nil, t.finished(), t.running && plan.Duration > 0 && now-t.started >= plan.Duration:
 			return report(now), nil
 		case t.running && playing == 0:
 			return report(now), fmt.Errorf("no bot is connected: %w", cause)
@@ -72,6 +72,19 @@ func Bots(ctx context.Context, url string, plan Plan, progress func(Report)) (Re
 			reported = now
 			progress(report(now))
 		}
+	}
+}
+
+// Rounds is [Bots] for as many matches as fit in the plan's duration. It reports on the last.
+func Rounds(ctx context.Context, url string, plan Plan) (Report, error) {
+	for {
+		report, err := Bots(ctx, url, plan, nil)
+		played := time.Duration(report.Seconds * float64(time.Second))
+		if err != nil || ctx.Err() != nil || plan.Duration > 0 && plan.Duration-played < pollPeriod {
+			return report, err
+		}
+		plan.Duration = max(plan.Duration-played, 0)
+		plan.Seed++
 	}
 }
 

@@ -25,6 +25,8 @@ type Plan struct {
 	Experience string
 	// Credentials, unless empty, holds a JWT for each of the bots of [Bots], who are otherwise guests.
 	Credentials []string
+	// Settings are those of the match of a [Bench], as JSON.
+	Settings string
 	// Started, if set, is given the world of a [Bench] before anyone joins.
 	Started func(*ecs.World)
 }

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"slices"
 	"time"
 
 	"github.com/tickwire/tickwire/client"
@@ -53,6 +54,11 @@ func (t *tally) count() (playing int, err error) {
 	return playing, err
 }
 
+// finished reports whether the game has ended the match of every client.
+func (t *tally) finished() bool {
+	return !slices.ContainsFunc(t.watched, func(w *watch) bool { return w.client.Outcome() == "" })
+}
+
 // start begins the time that rates cover.
 func (t *tally) start(now time.Duration) {
 	t.started, t.running = now, true
@@ -81,7 +87,7 @@ func (t *tally) report(now time.Duration) (r Report) {
 		r.Seconds = (now - t.started).Seconds()
 	}
 	for _, w := range t.watched {
-		if w.client.Err() != nil {
+		if w.client.Err() != nil && w.client.Outcome() == "" {
 			r.Disconnects++
 		}
 		if !w.client.Joined() {

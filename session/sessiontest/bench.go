@@ -126,6 +126,9 @@ func (b *Bench) Report(benchmark B) {
 	for benchmark.Loop() {
 		b.Measure(stretch, nil)
 	}
+	if reason, ended := b.World().Ended(); ended {
+		b.t.Fatalf("the match ended (%s), so idle ticks were timed; keep it going with Config.Settings or Game.With", reason)
+	}
 	c, ticks := b.cost, float64(len(b.cost.Ticks))
 	seconds := ticks * b.Period.Seconds()
 	benchmark.ReportMetric(float64(c.Mean()), "ns/op")

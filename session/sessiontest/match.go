@@ -11,6 +11,7 @@ import (
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/netio/link"
 	"github.com/tickwire/tickwire/session"
+	"github.com/tickwire/tickwire/systems/progress"
 	"github.com/tickwire/tickwire/systems/rewind"
 	"github.com/tickwire/tickwire/wire/transport"
 )
@@ -58,7 +59,8 @@ type Match struct {
 	now     time.Duration
 	shots   shots
 	outside outside
-	record  func() // called before the server sees its datagrams
+	posted  []progress.Entry // committed, and so kept through a restore
+	record  func()           // called before the server sees its datagrams
 }
 
 // New starts a match with no players. It fails the test on a bad link, and

@@ -14,7 +14,6 @@ import (
 // books stand in for the database. A departed player's progress stays in the world, so it is there at its next join.
 type books struct {
 	receipts map[string]progress.Receipt
-	posted   []progress.Entry
 }
 
 func (m *Match) books() *books {
@@ -57,12 +56,12 @@ func (m *Match) Purchase(playerID string, purchase systems.Purchase) error {
 	return nil
 }
 
-// Posted returns every T that the game has put in its outbox, by key.
+// Posted returns every T that the game has put in its outbox, by key. What it has returned once outlives a crash.
 func Posted[T any](m *Match) map[string]T {
 	m.t.Helper()
 	m.commit()
 	values := map[string]T{}
-	for _, e := range slices.Backward(m.books().posted) { // the first under a key stands
+	for _, e := range slices.Backward(m.posted) { // the first under a key stands
 		if e.Kind == reflect.TypeFor[T]().Name() {
 			var value T
 			m.check(json.Unmarshal(e.Value, &value))
@@ -87,7 +86,7 @@ func (m *Match) commit() {
 		}
 	}
 	for _, e := range ledger.Outbox {
-		books.posted = append(books.posted, *e)
+		m.posted = append(m.posted, *e)
 	}
 	m.check(progress.Saved.Deliver(w, ledger.Stamp))
 	for _, row := range departed {
