@@ -14,7 +14,7 @@ import (
 func (m *Match) standings(_ context.Context, _ string, query leaderboard.StandingsQuery) (s leaderboard.Standings, _ error) {
 	m.commit()
 	points, counted := map[string]int64{}, map[string]bool{}
-	for _, e := range m.books().posted {
+	for _, e := range m.posted {
 		if e.Kind != leaderboard.Kind || counted[e.Key] {
 			continue
 		}
