@@ -29,7 +29,7 @@ type numberReader struct {
 }
 
 func (n *numberReader) read(c cell) (float64, error) {
-	value, err := strconv.ParseFloat(strings.Replace(c.text, ",", ".", 1), 64)
+	value, err := strconv.ParseFloat(strings.Replace(strings.Replace(c.text, "\u2212", "-", 1), ",", ".", 1), 64) // some locales have that minus
 	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
 		return 0, c.fail("is not a finite number such as 1234.5")
 	}

@@ -27,6 +27,7 @@ func TestFilesAsUsersSaveThem(t *testing.T) {
 		"UTF-16":         utf16,
 		"CRLF":           strings.ReplaceAll(clean, "\n", "\r\n"),
 		"CR":             strings.ReplaceAll(clean, "\n", "\r"),
+		"minus sign":     "t,rtt\n0,31.5\n1000,1234e\u22123\n",
 		"no last break":  strings.TrimSpace(clean),
 		"semicolons":     strings.ReplaceAll(clean, ",", ";"),
 		"decimal commas": "t;rtt\n0;31,5\n1000;1,234\n",
