@@ -138,7 +138,7 @@ func packagesByName(t *testing.T) map[string]string {
 	require.NoError(t, err, own)
 	known := map[string]string{"rand": "math/rand/v2"}
 	for _, imported := range strings.Fields(own + `bytes cmp context database/sql embed encoding/json errors fmt io io/fs log log/slog
-		maps math net net/http os os/signal slices strconv strings sync syscall testing time
+		maps math net net/http os os/signal slices strconv strings sync sync/atomic syscall testing time
 		github.com/stretchr/testify/assert github.com/stretchr/testify/require github.com/VictoriaMetrics/metrics`) {
 		if !strings.Contains(strings.TrimPrefix(imported, release.Module), "/internal") {
 			known[path.Base(imported)] = imported
