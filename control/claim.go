@@ -95,3 +95,8 @@ func (p *Placer) release(ctx context.Context, h *hold, to claim) {
 func (c claim) elsewhere(session string) bool {
 	return c.Seat != nil && c.Seat.ID != session || c.Seat == nil && c.Ticket != nil
 }
+
+// arriving reports whether a teleport has just brought the player to a session. Any note that it left there is then of an earlier stay.
+func (c claim) arriving(session string) bool {
+	return c.Forwarded != "" && c.Seat != nil && c.Seat.ID == session
+}

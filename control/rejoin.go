@@ -80,14 +80,14 @@ func (p *Placer) reseat(ctx context.Context, h *hold, session string, vouched ti
 	if !route.Serving(p.now()) {
 		return nil, errRestoring
 	}
-	if left, err := p.Departed(ctx, h.player, session, vouched); left || err != nil {
+	if left, err := p.Departed(ctx, h.player, session, vouched); left && !h.arriving(session) || err != nil {
 		return nil, err
 	}
 	if err := p.restoring(ctx, route.Session); err != nil {
 		return nil, err
 	}
 	before := h.claim
-	if moved, err := p.move(ctx, h, claim{Seat: &route.Session, Party: h.Party, Placed: newID()}); err != nil {
+	if moved, err := p.move(ctx, h, claim{Seat: &route.Session, Party: h.Party, Placed: newID(), Forwarded: h.Forwarded}); err != nil {
 		return nil, err
 	} else if !moved {
 		return nil, errClaimChanged

@@ -44,7 +44,8 @@ func (l *Roll) Call(ctx context.Context, r registry.Registry, now time.Time, ses
 	}
 	for player := range spent { // some come and go between two calls
 		if !present[player] {
-			if _, known := l.seated[player]; !known {
+			// Whoever had gone before a checkpoint may have come back since.
+			if _, known := l.seated[player]; !known && l.seated != nil {
 				news[departedKey(session, player)] = Encode(now)
 			}
 			present[player] = false
@@ -60,11 +61,11 @@ func (l *Roll) Call(ctx context.Context, r registry.Registry, now time.Time, ses
 }
 
 func hasLeft(ctx context.Context, r registry.Registry, session, player string) (bool, error) {
-	departed, err := r.Get(ctx, departedKey(session, player))
-	if err != nil || departed != "" {
-		return err == nil, err
-	}
 	var c claim
 	text, err := r.Get(ctx, ClaimKey(player))
-	return Decode(text, &c) && c.elsewhere(session), err
+	if Decode(text, &c); err != nil || c.elsewhere(session) || c.arriving(session) {
+		return c.elsewhere(session), err
+	}
+	departed, err := r.Get(ctx, departedKey(session, player))
+	return departed != "", err
 }

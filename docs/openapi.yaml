@@ -104,7 +104,8 @@ paths:
       description: >-
         While the session is being restored, the answer is held until it is back, or is a 503 after 2 s.
         Ask again after a 429 or a 503. A 404 is final: the match has ended, or the player has left, been
-        kicked, lapsed or taken another seat.
+        kicked, lapsed or taken another seat. A player whom the game has teleported gets its seat in the other
+        session, so use the reply's sessionId from then on.
       parameters: [{ $ref: "#/components/parameters/id" }]
       requestBody:
         content: { application/json: { schema: { $ref: "#/components/schemas/SeatRequest" } } }

@@ -108,3 +108,20 @@ func TestWorkSavedByVersion1IsStillPending(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []work.Job{{Kind: "Errand", Key: "k", Request: []byte(`{"Word":"ok"}`)}}, work.Of(w).Pending())
 }
+
+func TestAReplayHasTheResultsAndRunsNoWork(t *testing.T) {
+	type Tally struct{ Sum int32 }
+	add := func(w *ecs.World, n int32) { w.Spawn(Tally{n}) }
+	game := ecs.Define("tally", ecs.Component[Tally](),
+		systems.Work(func(w *ecs.World, _ Errand, n int32, _ error) { _ = systems.Publish(w, Tally{n}) }),
+		systems.Topic(func(w *ecs.World, _ string, tally Tally) { add(w, tally.Sum) }),
+		ecs.Server(func(w *ecs.World) { _ = systems.Start(w, "k", Errand{}) }))
+	m, runs := sessiontest.New(t, game, sessiontest.Config{}), int32(0)
+	sessiontest.Work(m, func(context.Context, string, Errand) (int32, error) { runs++; return runs, nil })
+	recording := m.Record()
+	m.Run(6 * time.Second)
+	live := runs
+	recording.Verify()
+	assert.Greater(t, live, int32(10))
+	assert.Equal(t, live, runs)
+}

@@ -18,11 +18,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tickwire/tickwire/client"
+	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/examples/arena"
 	"github.com/tickwire/tickwire/internal/load"
 	"github.com/tickwire/tickwire/internal/server"
 	"github.com/tickwire/tickwire/internal/tooltest"
 	"github.com/tickwire/tickwire/internal/wasm"
+	"github.com/tickwire/tickwire/systems"
 )
 
 //go:embed testdata/scenes.js
@@ -34,6 +36,15 @@ type tab struct {
 	ctx context.Context
 }
 
+// usher is a player whose arrival teleports the traveller to another session.
+var usher = ecs.Options(systems.OnTeleport(func(*ecs.World, systems.Trip, error) {}), ecs.OnJoin(func(w *ecs.World, joined *ecs.Seat) {
+	for seat := range w.Seats() {
+		if joined.Player() == "guest:usher" && seat.Player() == "guest:traveller" {
+			_ = systems.Teleport(w, systems.Destination{Experience: "arena"}, seat) // the scene shows a failure
+		}
+	}
+}))
+
 func buildClient(t testing.TB) fs.FS {
 	tooltest.Need(t, "chromium")
 	files, err := wasm.Build(t.Context(), wasm.Source{Package: "../../cmd/tickwire", Dirs: []string{"."}}, t.TempDir(), func(int, int) {})
@@ -44,7 +55,7 @@ func buildClient(t testing.TB) fs.FS {
 func openTab(t testing.TB, path string, bots int) tab {
 	const anyPort = "127.0.0.1:0"
 	files := buildClient(t)
-	s, err := server.ListenWith(arena.Game, server.Config{
+	s, err := server.ListenWith(arena.Game.With(usher), server.Config{
 		HTTP: anyPort, UDP: anyPort, Admin: anyPort, Logger: slog.New(slog.DiscardHandler),
 	}, server.Hooks{
 		Site: server.Site{Wasm: func() (fs.FS, error) { return files, nil }},
@@ -88,6 +99,7 @@ func TestModuleInChromium(t *testing.T) {
 	assert.Equal(t, []string{"playing"}, b.play("closeUnawares"))
 	assert.Equal(t, []string{"timed", "not timed"}, b.play("timeDevice"))
 	assert.Equal(t, []string{"websocket"}, b.play("fallBack"))
+	assert.Equal(t, []string{"playing", "arrived"}, b.play("teleport"))
 }
 
 // BenchmarkFrameInChromium plays beside 99 bots, in real time. An op is a second of animation

@@ -24,6 +24,7 @@ type result struct{ Winner string }
 var (
 	quiet = slog.New(slog.DiscardHandler)
 	shop  = ecs.Define("shop", systems.Progress(bag{Gems: 1}), systems.Outbox[result](),
+		systems.Leaderboard("highest", systems.Highest, nil), systems.Leaderboard("lowest", systems.Lowest, nil), systems.Leaderboard("sum", systems.Sum, nil),
 		systems.OnPurchase(func(w *ecs.World, seat *ecs.Seat, p systems.Purchase) error {
 			systems.ProgressOf[bag](w, seat).Gems += p.Quantity
 			switch {
@@ -51,6 +52,9 @@ var contract = map[string]func(t *testing.T, address string){
 	"AReceiptIsStoredOnce":              aReceiptIsStoredOnce,
 	"ARestoreAnywhereGrantsOnce":        aRestoreAnywhereGrantsOnce,
 	"RefusalsAndPanicsLoseNoPurchase":   refusalsAndPanicsLoseNoPurchase,
+	"BoardsKeepAndRank":                 boardsKeepAndRank,
+	"AScoreCountsOnceAcrossRestores":    aScoreCountsOnceAcrossRestores,
+	"ATeleportWaitsForItsProgress":      aTeleportWaitsForItsProgress,
 	"AResultCommitsWithTheEnd":          aResultCommitsWithTheEnd,
 	"TheOutboxIsRetriedUnderOneKey":     theOutboxIsRetriedUnderOneKey,
 	"OnlyOldDeliveredEntriesAreRemoved": onlyOldDeliveredEntriesAreRemoved,

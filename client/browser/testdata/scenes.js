@@ -45,6 +45,16 @@ Reflect.set(
         return [...seen, game.error?.message];
       },
 
+      async teleport() {
+        const game = await join({ playerId: "traveller" });
+        const { sessionId } = game.placement;
+        await join({ playerId: "usher" });
+        await until(() => game.placement.sessionId !== sessionId && game.state !== "reconnecting");
+        const heard = new Promise((resolve) => game.on("Said", ({ Text }) => resolve(Text)));
+        game.send("Say", { Text: "arrived" });
+        return [game.state, await heard];
+      },
+
       /** Returns the state of a connection after the one that it replaced, which never heard of that, has closed. */
       async closeUnawares() {
         const old = await join({ playerId: "dan" });

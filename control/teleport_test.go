@@ -1,0 +1,67 @@
+package control_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tickwire/tickwire/control"
+)
+
+func TestAPartyIsBookedWholeOrNotAtAll(t *testing.T) {
+	simulate(t, control.Experience{MaxPlayers: 2}, func(t *testing.T, w *world) {
+		w.server("eu", 8)
+		party, from := []string{"ann", "bob"}, w.spec(w.play("ann", w.seat("ann", inLobby)).Session)
+		taken := w.play("cy", w.seat("cy")).Session
+		for _, refused := range [][3]string{
+			{"", taken.ID, "no room for 2 more"}, {"", from.ID, "own session"}, {"", "gone", "no live session"}, {"moon", "", "no experience"},
+		} {
+			_, err := w.Book(w.ctx, from, party, refused[0], refused[1])
+			assert.ErrorContains(t, err, refused[2])
+		}
+		assert.Equal(t, taken, w.seat("dee").Session, "the refused party left the last seat free")
+
+		transfer, err := w.Book(w.ctx, from, party, "arena", "")
+		require.NoError(t, err)
+		assert.NotEqual(t, transfer.To, *w.seat("eve").Session, "its seats are kept")
+		transfer, err = w.Book(w.ctx, from, party[:1], "lobby", "")
+		require.NoError(t, err)
+		assert.NotEqual(t, from.ID, transfer.To.ID)
+	})
+}
+
+func TestAForwardedPlayerHasOneSeat(t *testing.T) {
+	simulate(t, control.Experience{MaxPlayers: 2}, func(t *testing.T, w *world) {
+		w.server("eu", 8)
+		from, decided := w.spec(w.seat("ann", inLobby).Session), time.Now()
+		transfer, err := w.Book(w.ctx, from, []string{"ann"}, "arena", "")
+		require.NoError(t, err)
+		for range 2 {
+			placement, err := w.Forward(w.ctx, "ann", from.ID, transfer, decided)
+			require.NoError(t, err)
+			assert.Equal(t, transfer.To, *placement.Session)
+		}
+		assert.ErrorIs(t, w.refusal("ann", inLobby), control.ErrConflict)
+
+		w.pass(5 * time.Second)
+		require.NoError(t, w.leave("ann", &transfer.To))
+		_, err = w.Forward(w.ctx, "ann", from.ID, transfer, decided)
+		assert.ErrorIs(t, err, control.ErrNotFound)
+
+		transfer.To.ID = "ended"
+		placement, err := w.Forward(w.ctx, "bob", from.ID, transfer, decided)
+		require.NoError(t, err)
+		assert.Equal(t, "arena", placement.Session.Experience)
+	})
+}
+
+func TestATeleportToAQueueOpensAMatchForItsPlayers(t *testing.T) {
+	simulate(t, control.Experience{Mode: control.Queue, MaxPlayers: 4}, func(t *testing.T, w *world) {
+		w.server("eu", 8)
+		transfer, err := w.Book(w.ctx, w.spec(w.seat("ann", inLobby).Session), []string{"ann", "bob"}, "arena", "")
+		require.NoError(t, err)
+		assert.Equal(t, []control.Member{{Player: "ann", Party: transfer.Party}, {Player: "bob", Party: transfer.Party}}, w.spec(&transfer.To).Roster)
+	})
+}
