@@ -28,3 +28,14 @@ func TestABadMapIsNamedWithItsLine(t *testing.T) {
 		assert.ErrorContains(t, err, cause)
 	}
 }
+
+func FuzzParseIsland(f *testing.F) {
+	f.Add(islandText)
+	f.Fuzz(func(t *testing.T, text string) {
+		if island, err := parseIsland(text); err == nil {
+			for start := range island.all('S') {
+				require.False(t, island.solid(start.vec()))
+			}
+		}
+	})
+}
