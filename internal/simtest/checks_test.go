@@ -11,8 +11,17 @@ import (
 	"github.com/tickwire/tickwire/systems"
 )
 
-// slack covers what is still on its way over the slowest link.
-const slack = 5 * time.Second
+const (
+	// slack covers what is still on its way over the slowest link.
+	slack = 5 * time.Second
+	// timeout is the silence after which a seat is held.
+	timeout = 10 * time.Second
+)
+
+// justRestored reports whether players who joined after a checkpoint may still displace others.
+func (s *sim) justRestored() bool {
+	return s.restoredAt > 0 && s.uptime < s.restoredAt+session.HoldTime+slack
+}
 
 // checkSeats runs after every tick, so it builds no message until one is needed.
 func (s *sim) checkSeats() {
@@ -26,8 +35,19 @@ func (s *sim) checkSeats() {
 		case p.present == 0 && s.uptime > max(p.goneAt, s.restoredAt)+session.HoldTime+slack:
 			s.t.Fatalf("seats: %s still has one, %v after it went", seat.Player(), s.uptime-p.goneAt)
 		}
+		if p := &s.people[who]; seat.Connected() {
+			p.heldAt = 0
+		} else if p.heldAt == 0 {
+			p.heldAt = s.uptime
+		}
 		seated[who] = true
 		count++
+	}
+	for who := range s.people {
+		if p := &s.people[who]; !seated[who] && p.heldAt != 0 {
+			s.expect(s.justRestored() || s.uptime-p.heldAt > session.HoldTime-timeout-slack, "seats: %s's was held for only %v", nameOf(uint8(who)), s.uptime-p.heldAt)
+			p.heldAt = 0
+		}
 	}
 	if stats := s.Session().Stats(); count > s.seats || count != stats.Players+stats.Held {
 		s.t.Fatalf("seats: %d of %d are taken, by %d connected and %d awaited", count, s.seats, stats.Players, stats.Held)

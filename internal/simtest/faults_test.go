@@ -106,7 +106,7 @@ func (s *sim) calm() {
 	for _, v := range s.visitors {
 		v.SetLink("rtt=40ms")
 		v.Outage(0)
-		v.wakeAt = 0
+		v.wakeAt = min(v.wakeAt, s.Now())
 	}
 	s.converge()
 

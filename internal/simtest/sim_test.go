@@ -27,11 +27,15 @@ func TestSimulation(t *testing.T) {
 	var played time.Duration
 	counts := map[string]int{}
 	for seed := *firstSeed; played < *total; seed++ {
+		before := played
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			s := newSim(t, seed, counts)
-			defer func() { played += max(s.elapsed(), time.Second) }()
+			defer func() { played += s.elapsed() }()
 			s.play(min(*length, *total-played))
 		})
+		if played == before { // as under -failfast
+			break
+		}
 	}
 	t.Logf("%v of virtual time: %v", played.Round(time.Second), counts)
 }

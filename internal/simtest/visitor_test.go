@@ -21,6 +21,7 @@ type person struct {
 	visits  int
 	present int           // its clients that may still send
 	goneAt  time.Duration // in uptime, when the last of them went
+	heldAt  time.Duration // in uptime, since when its seat is held; or zero
 	told    uint32        // the number of its newest note
 	// rights holds, as boardNames does, the newest stamp while it was in the vault or on each team.
 	rights [teams + 1]uint32
@@ -101,7 +102,9 @@ func (s *sim) tendVisitors() {
 	for _, v := range s.visitors {
 		v.Paused = s.Now() < v.wakeAt
 		if stats := v.Stats(); stats.Snapshots != v.snapshots {
-			v.snapshots, v.heardAt = stats.Snapshots, s.Now()
+			if v.snapshots = stats.Snapshots; s.Now() > v.wakeAt+time.Second { // what waited through a stall is old
+				v.heardAt = s.Now()
+			}
 			if stats.Desyncs > 0 {
 				s.t.Fatalf("convergence: %v has failed a checksum", v)
 			}
@@ -123,7 +126,7 @@ func (s *sim) excuses(v *visitor, err error) bool {
 	case transport.Replaced, transport.TokenExpired:
 		return shared
 	case transport.SessionFull: // a checkpoint may be full without a player who joined after it
-		return !v.Joined() || s.restoredAt > 0 && s.uptime < s.restoredAt+session.HoldTime+slack
+		return !v.Joined() || s.justRestored()
 	case transport.TimedOut, transport.SeatLost:
 		return !v.Joined() || shared && why == transport.SeatLost || s.Now()-v.heardAt > session.HoldTime-slack
 	default:
