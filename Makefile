@@ -45,13 +45,13 @@ bench:
 bench-peers: $(NODE_MODULES)
 	go run ./$(PEERS) --trace "$(TRACE)"
 
-# go test fuzzes one target at a time.
+# go test fuzzes one target at a time. Left to itself, it may spend a minute on shrinking each input that it keeps.
 fuzz:
-	@set -e; for package in ./fuzz ./netio/edge; do \
+	@set -e; for package in $$(grep -rl --include='*_test.go' '^func Fuzz' . | sed 's|/[^/]*$$||' | sort -u); do \
 		targets=$$(go test -list '^Fuzz' $$package); \
 		for target in $$(echo "$$targets" | grep '^Fuzz'); do \
 			echo "$$target"; \
-			go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package; \
+			go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x $$package; \
 		done; \
 	done
 
