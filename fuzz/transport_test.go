@@ -97,6 +97,7 @@ func FuzzTransportDatagram(f *testing.F) {
 		f.Add(uint8(step), datagram[:len(datagram)-1])
 	}
 	f.Add(uint8(transportChallenge), slices.Concat([]byte{5}, genuine.sent[transportHello][1:17], make([]byte, 17))) // a refusal
+	f.Add(uint8(transportHello), genuine.sent[transportRequest])
 
 	f.Fuzz(func(t *testing.T, at uint8, datagram []byte) {
 		step := int(at) % len(genuine.sent)
@@ -109,6 +110,9 @@ func FuzzTransportDatagram(f *testing.F) {
 		progressed := len(r.payloads) > 0 ||
 			step <= transportRequest && r.conn != nil ||
 			step <= transportAcceptance && r.dialer.Conn() != nil
+		if step == transportHello {
+			step = transportRequest // a listener keeps nothing of a hello, so a request with a good cookie needs none
+		}
 		if step >= transportRequest {
 			require.Equal(t, bytes.Equal(datagram, genuine.sent[step]), progressed, "only the genuine datagram has an effect")
 		} else {
