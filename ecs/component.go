@@ -99,7 +99,7 @@ func Input[T any]() Option {
 		if g.input != nil {
 			return errors.New("a game has one Input; make it a struct of all the controls")
 		}
-		if _, declared := g.ids.find(reflect.TypeFor[T]()); declared {
+		if advising && g.declares(reflect.TypeFor[T]()) {
 			return fmt.Errorf("%s is declared twice: ecs.Input declares it as a component too", reflect.TypeFor[T]())
 		}
 		if err := Component[T](ServerOnly)(g); err != nil {
@@ -113,6 +113,11 @@ func Input[T any]() Option {
 		g.Agree("input", info.Plan)
 		return nil
 	}
+}
+
+func (g *Game) declares(t reflect.Type) bool {
+	_, declared := g.ids.find(t)
+	return declared
 }
 
 // Components returns the game's components by ID. The caller must not change them.
@@ -149,7 +154,7 @@ type undeclaredError struct {
 }
 
 func (e undeclaredError) Error() string {
-	if e.of.Kind() == reflect.Pointer {
+	if advising && e.of.Kind() == reflect.Pointer {
 		return fmt.Sprintf("%v is not a component of game %q; name it and pass it by value, as %v", e.of, e.game.name, e.of.Elem())
 	}
 	return fmt.Sprintf("%v is not a component of game %q; declare it with ecs.Component, or with ecs.Input if players send it", e.of, e.game.name)

@@ -142,7 +142,7 @@ func (g *Game) LookupEvent(t reflect.Type, fromClient bool) *EventInfo {
 		events, declare = g.clientEvents, "ClientEvent"
 	}
 	info := findEvent(events, t)
-	if info == nil && t.Kind() == reflect.Pointer {
+	if advising && info == nil && t.Kind() == reflect.Pointer {
 		panic(fmt.Sprintf("ecs: %s is not an event; name it and pass it by value, as %s", t, t.Elem()))
 	} else if info == nil {
 		panic(fmt.Sprintf("ecs: %s is not such an event of game %q; declare it with ecs.%s", t, g.name, declare))

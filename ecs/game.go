@@ -68,7 +68,9 @@ func Define(name string, options ...Option) *Game {
 	if err != nil {
 		panic(fmt.Errorf("ecs: define %q: %w", name, err))
 	}
-	g.orderSystems()
+	if advising { // a browser runs no pass
+		g.orderSystems()
+	}
 	g.Agree(name, g.rates)
 	g.schemaHash = g.schema.Sum64()
 	return g

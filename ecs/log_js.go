@@ -24,3 +24,7 @@ func (l *Logger) With(...any) *Logger { return l }
 
 // WithGroup returns l.
 func (l *Logger) WithGroup(string) *Logger { return l }
+
+type mistakes struct{}
+
+func (mistakes) isNew(mistake) bool { return false }

@@ -5,7 +5,6 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
-	"sync"
 )
 
 // advising is false in a browser, which need not download the means.
@@ -37,12 +36,6 @@ type mistake struct {
 	of             reflect.Type
 }
 
-// mistakes are those already logged for a game.
-type mistakes struct {
-	sync.Mutex
-	logged map[mistake]bool
-}
-
 // warn logs a mistake once for a game, however many of its worlds make it.
 func (w *World) warn(m mistake) {
 	log := w.log
@@ -63,19 +56,6 @@ func (w *World) warn(m mistake) {
 		facts = append(facts, "stack", string(debug.Stack()))
 	}
 	log.Warn(m.advice, facts...)
-}
-
-func (ms *mistakes) isNew(m mistake) bool {
-	ms.Lock()
-	defer ms.Unlock()
-	if ms.logged[m] {
-		return false
-	}
-	if ms.logged == nil {
-		ms.logged = map[mistake]bool{}
-	}
-	ms.logged[m] = true
-	return true
 }
 
 // Warn logs advice on something that a game seldom means to do, once for that game.

@@ -102,7 +102,10 @@ func (w *World) Readmit(player Player) (*Seat, error) {
 	w.noteAdmit(SeatID(id), player)
 	w.disown(SeatID(id))
 	s := w.putSeat(SeatID(id), player)
-	entities := Count(w)
+	entities := 0
+	if advising {
+		entities = Count(w)
+	}
 	w.runHooks(w.game.onJoin, s)
 	if advising && w.game.input != nil && s.controls == 0 && s.follows == 0 && Count(w) > entities {
 		w.warn(mistake{advice: "OnJoin spawned an entity but the seat controls none, so the player's input goes nowhere; call seat.Control(entity)"})

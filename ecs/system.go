@@ -64,7 +64,7 @@ func OnStart(hook func(*World)) Option {
 }
 
 func needHook(option string, given bool) error {
-	if !given {
+	if advising && !given {
 		return errors.New(option + " was given nil; it needs a function")
 	}
 	return nil
@@ -83,12 +83,12 @@ func (w *World) Step() {
 		system := &w.game.systems[i]
 		switch w.sharing = system.OnClient; {
 		case w.prediction != nil && system.OnClient:
-			if system.OnServer {
+			if advising && system.OnServer {
 				w.predicted = system
 			}
 			w.Run(system.run)
 			w.predicted = nil
-		case w.prediction == nil && system.OnServer && system.isDue(w):
+		case w.prediction == nil && system.OnServer && (!advising || system.isDue(w)):
 			w.overrules.watch(w, !system.OnClient)
 			if system.when == nil || system.when(w) {
 				w.Run(system.run)

@@ -116,10 +116,14 @@ func tagOf(field reflect.StructField, outer tag) (tag, error) {
 		own, err := parseTag(text)
 		own.local = own.local || outer.local
 		return own, err
-	case strings.HasPrefix(strings.ToLower(string(field.Tag)), "net:"), strings.Contains(string(field.Tag), " net:"), strings.HasPrefix(string(field.Tag), "min="):
+	case misspeltTag(string(field.Tag)):
 		return outer, errors.New(`the tag is not of the form net:"…"`)
 	}
 	return outer, nil
+}
+
+func misspeltTag(text string) bool {
+	return strings.HasPrefix(text, "net:") || strings.HasPrefix(text, "NET:") || strings.HasPrefix(text, "Net:") || strings.HasPrefix(text, "min=")
 }
 
 func (p *planner) blame(path string, err error) error {
