@@ -104,7 +104,7 @@ func importsOf(file *ast.File, known map[string]string) (text string) {
 	imported := map[string]bool{}
 	for node := range ast.Preorder(file) {
 		if selector, ok := node.(*ast.SelectorExpr); ok {
-			//nolint:staticcheck // a name that the snippet itself declares is no package
+			// A name that the snippet itself declares is no package.
 			if name, ok := selector.X.(*ast.Ident); ok && name.Obj == nil && known[name.Name] != "" && !imported[name.Name] {
 				imported[name.Name] = true
 				text += fmt.Sprintf("import %q\n", known[name.Name])
