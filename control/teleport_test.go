@@ -65,3 +65,23 @@ func TestATeleportToAQueueOpensAMatchForItsPlayers(t *testing.T) {
 		assert.Equal(t, []control.Member{{Player: "ann", Party: transfer.Party}, {Player: "bob", Party: transfer.Party}}, w.spec(&transfer.To).Roster)
 	})
 }
+
+func TestAnEarlierDepartureDoesNotCountAgainstAnArrival(t *testing.T) {
+	simulate(t, control.Experience{}, func(t *testing.T, w *world) {
+		w.server("eu", 8)
+		from := w.spec(w.seat("ann", inLobby).Session)
+		transfer, err := w.Book(w.ctx, from, []string{"ann"}, "arena", "")
+		require.NoError(t, err)
+		_, err = w.Forward(w.ctx, "ann", from.ID, transfer, time.Now())
+		require.NoError(t, err)
+		require.NoError(t, w.Depart(w.ctx, transfer.To.ID, "ann")) // as a late heartbeat notes
+
+		var restored control.Roll
+		gone, err := restored.Call(w.ctx, w.config.Registry, time.Now(), transfer.To.ID, []string{"ann"}, map[string]time.Duration{"bob": time.Hour})
+		require.NoError(t, err)
+		assert.Empty(t, gone)
+		left, err := w.Departed(w.ctx, "bob", transfer.To.ID, time.Now())
+		require.NoError(t, err)
+		assert.False(t, left, "a token in a checkpoint says nothing of when its player left")
+	})
+}
