@@ -29,7 +29,7 @@ var match = ecs.Options(
 	ecs.Event[Said](ecs.Reliable),
 	ecs.ClientEvent(say, ecs.Guard[Say]{PerSecond: 1, Burst: 3, Open: true}),
 	moderation.Chat(),
-	moderation.Plausible(moderation.Limits{Speed: 10, Accuracy: 0.9}),
+	moderation.Plausible(moderation.Limits{Speed: 10, Accuracy: 0.75}),
 	systems.Command("announce", announce),
 	ecs.OnStart(func(w *ecs.World) {
 		systems.NewReplica(w, "scoreboard", Scoreboard{})

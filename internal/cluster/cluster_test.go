@@ -53,6 +53,7 @@ type match struct {
 	t       testing.TB
 	players []*player
 	joins   int
+	dir     string
 }
 
 type player struct {
@@ -81,7 +82,7 @@ func startMatchWith(t testing.TB, players int, config server.Config) *match {
 			t.Logf("%s", text)
 		}
 	})
-	m := &match{Cluster: running, t: t}
+	m := &match{Cluster: running, t: t, dir: dir}
 	m.seat(m.Member("gateway-1").URL, players)
 	return m
 }

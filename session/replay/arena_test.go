@@ -113,10 +113,10 @@ func BenchmarkReplay(b *testing.B) {
 
 func TestRecordingAllocatesNothing(t *testing.T) {
 	data := recordArena(t, 10, 10*time.Second)
-	allocations := func(record bool) int64 {
+	allocations := func(recorders ...replay.Options) int64 {
 		_, player := play(t, arena.Game, data)
-		if record {
-			replay.Record(player.World(), replay.Options{Sink: discard})
+		for _, options := range recorders {
+			replay.Record(player.World(), options)
 		}
 		var before, after runtime.MemStats
 		for tick := range 600 {
@@ -128,5 +128,6 @@ func TestRecordingAllocatesNothing(t *testing.T) {
 		runtime.ReadMemStats(&after)
 		return int64(after.Mallocs - before.Mallocs)
 	}
-	assert.Less(t, allocations(true)-allocations(false), int64(30), "in 300 ticks, of which a few may see the world grow")
+	both := allocations(replay.Options{Sink: discard}, replay.Options{Sink: discard, Telemetry: true})
+	assert.Less(t, both-allocations(), int64(30), "in 300 ticks, of which a few may see the world grow")
 }

@@ -133,7 +133,8 @@ func (c *conduct) move(entity ecs.Entity, at ecs.Vec3, tick uint64, tickRate int
 		speed = at.Sub(c.at).Len() * float32(tickRate) / float32(tick-c.placed)
 	}
 	c.entity, c.at, c.placed = entity, at, tick
-	if push(&c.fast, speed > limit && speed <= math.MaxFloat32, judgedStrides) < fastStrides {
+	fast := speed > limit && speed <= math.MaxFloat32
+	if push(&c.fast, fast, judgedStrides) < fastStrides {
 		return Flag{}
 	}
 	c.fast = 0
