@@ -15,7 +15,7 @@ const (
 	End     = "end"
 	Command = "command"
 	Kick    = "kick"
-	// Sync has a process read the bans and mutes at once.
+	// Sync has a process read and enforce the bans and mutes at once.
 	Sync = "sync"
 )
 

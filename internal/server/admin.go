@@ -5,8 +5,6 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/VictoriaMetrics/metrics"
-
 	"github.com/tickwire/tickwire/internal/inspect"
 	"github.com/tickwire/tickwire/session"
 )
@@ -21,7 +19,7 @@ func (p *Process) serveAdmin(mux *http.ServeMux, write func(context.Context, met
 		write(r.Context(), metricsPage{w})
 		metricsPage{w}.process()
 		if p.audit != nil {
-			metrics.WriteCounterUint64(w, "tickwire_audit_dropped_total", p.audit.Dropped.Get())
+			metricsPage{w}.counter("audit_dropped_total", "Entries that the audit log had to leave out.", p.audit.Dropped.Get())
 		}
 		for _, own := range p.hooks.Metrics {
 			own(w)

@@ -15,10 +15,15 @@ import (
 // obey carries out an operator's order on this process's sessions.
 func (l *loop) obey(ctx context.Context, order admin.Order) (admin.Answer, error) {
 	if order.Verb == admin.Sync {
-		return admin.Answer{}, l.sanctions.Sync(ctx)
+		if err := l.sanctions.Sync(ctx); err != nil {
+			return admin.Answer{}, err
+		}
 	}
 	answer, err := ask(ctx, l, func(now time.Duration) (answer admin.Answer) {
 		switch order.Verb {
+		case admin.Sync:
+			l.patrol(now)
+			return answer
 		case admin.List, admin.Show:
 			return l.show(order)
 		default:
