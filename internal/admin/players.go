@@ -143,7 +143,11 @@ func (a *API) store(r *http.Request, act string, sanction durable.Sanction) erro
 	if err := a.Sanctions.Sync(r.Context(), sanction); err != nil {
 		return fmt.Errorf("the database did not answer; try again: %w", err)
 	}
-	a.note(r, audit.Entry{Kind: act, Player: sanction.Player, Text: sanction.Reason, Until: sanction.Until})
+	entry := audit.Entry{Kind: act, Player: sanction.Player, Text: sanction.Reason}
+	if act == sanction.Kind {
+		entry.Until = sanction.Until
+	}
+	a.note(r, entry)
 	if placed, _ := a.placed(r.Context(), sanction.Player); placed != "" {
 		_, _ = a.send(r.Context(), Order{Verb: Sync, Session: placed}) // only to hurry it: every server reads the database anyway
 	}
