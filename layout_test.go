@@ -21,7 +21,7 @@ const module = "github.com/tickwire/tickwire"
 
 // layers lists the top-level folders from the bottom up.
 var layers = [][]string{
-	{"wire"}, {"ecs"}, {"systems"}, {"netio"}, {"client"}, {"session"}, {"control"}, {"config"},
+	{"wire"}, {"ecs"}, {"systems"}, {"netio"}, {"client"}, {"session"}, {"control"},
 	{".", "internal"},
 	{"examples", "cmd", "benchmarks", "fuzz", "docs"},
 }

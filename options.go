@@ -10,8 +10,8 @@ import (
 	"maps"
 	"net/http"
 
-	"github.com/tickwire/tickwire/config"
 	"github.com/tickwire/tickwire/control"
+	"github.com/tickwire/tickwire/control/config"
 	"github.com/tickwire/tickwire/control/durable"
 	"github.com/tickwire/tickwire/internal/server"
 	"github.com/tickwire/tickwire/internal/settings"

@@ -9,7 +9,7 @@ import (
 	"os"
 
 	"github.com/tickwire/tickwire/client"
-	"github.com/tickwire/tickwire/config"
+	"github.com/tickwire/tickwire/control/config"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/cli"
 	"github.com/tickwire/tickwire/internal/server"

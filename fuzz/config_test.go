@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tickwire/tickwire/config"
+	"github.com/tickwire/tickwire/control/config"
 	"github.com/tickwire/tickwire/internal/settings"
 )
 

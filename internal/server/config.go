@@ -13,9 +13,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tickwire/tickwire/config"
 	"github.com/tickwire/tickwire/control"
 	"github.com/tickwire/tickwire/control/checkpoint"
+	"github.com/tickwire/tickwire/control/config"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/internal/settings"
 )

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tickwire/tickwire/config"
 	"github.com/tickwire/tickwire/control"
+	"github.com/tickwire/tickwire/control/config"
 	"github.com/tickwire/tickwire/control/durable"
 	"github.com/tickwire/tickwire/control/registry"
 	"github.com/tickwire/tickwire/ecs"

@@ -16,8 +16,8 @@ import (
 
 	"github.com/tickwire/tickwire/client"
 	"github.com/tickwire/tickwire/client/remote"
-	"github.com/tickwire/tickwire/config"
 	"github.com/tickwire/tickwire/control"
+	"github.com/tickwire/tickwire/control/config"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/examples/arena"
 	"github.com/tickwire/tickwire/internal/audit"

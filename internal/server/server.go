@@ -11,8 +11,8 @@ import (
 
 	"github.com/VictoriaMetrics/metrics"
 
-	"github.com/tickwire/tickwire/config"
 	"github.com/tickwire/tickwire/control"
+	"github.com/tickwire/tickwire/control/config"
 	"github.com/tickwire/tickwire/control/fleet"
 	"github.com/tickwire/tickwire/control/gateway"
 	"github.com/tickwire/tickwire/control/registry"

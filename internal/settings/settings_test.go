@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tickwire/tickwire/config"
 	"github.com/tickwire/tickwire/control"
+	"github.com/tickwire/tickwire/control/config"
 	"github.com/tickwire/tickwire/internal/settings"
 )
 
