@@ -106,8 +106,8 @@ func chain(sum, next uint64) uint64 {
 // hashes to depends on where it is entered.
 func mapHash(v reflect.Value, seen map[visit]uint64) (sum uint64) {
 	values := map[uint64]reflect.Value{}
-	for key, value := range v.Seq2() {
-		values[contentHash(key, seen)] = value
+	for entry := v.MapRange(); entry.Next(); { // Seq2 would link reflect's calls into a browser's build
+		values[contentHash(entry.Key(), seen)] = entry.Value()
 	}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		sum = chain(chain(sum, key), contentHash(values[key], seen))

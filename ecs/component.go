@@ -58,38 +58,40 @@ func (c *ComponentInfo) Ahead() bool { return c.Policy&(Predicted|ClientOwned) !
 // Component declares T as a component. T is pointer-free data, and its `net`
 // tags say how its fields travel; see package wire. A game has at most 254.
 func Component[T any](policies ...Policy) Option {
-	return func(g *Game) error {
-		info := ComponentInfo{ID: ComponentID(len(g.components)), Type: reflect.TypeFor[T]()}
-		for _, policy := range policies {
-			info.Policy |= policy
-		}
-		_, declared := g.ids.find(info.Type)
-		switch {
-		case declared:
-			return fmt.Errorf("component %s is declared twice", info.Type)
-		case len(g.components) == store.MaxComponents:
-			return fmt.Errorf("component %s: a game has at most %d", info.Type, store.MaxComponents-builtInComponents)
-		case bits.OnesCount8(uint8(info.Policy&(OwnerOnly|TeamOnly|ServerOnly))) > 1:
-			return fmt.Errorf("component %s takes only one of OwnerOnly, TeamOnly and ServerOnly", info.Type)
-		case info.Policy&ServerOnly != 0 && info.Policy != ServerOnly:
-			return fmt.Errorf("component %s is ServerOnly, so no client can predict or see it", info.Type)
-		}
-		if info.Policy&Rewound != 0 && info.Policy&OwnerOnly != 0 {
-			return fmt.Errorf("component %s is OwnerOnly, so no shooter sees it and it cannot be Rewound", info.Type)
-		}
-		var err error
-		if info.Plan, err = wire.NewPlan(info.Type); err != nil {
-			return err
-		}
-		for _, other := range g.components {
-			if other.Plan.Name == info.Plan.Name {
-				return fmt.Errorf("components %s and %s need different names, since saves go by name", other.Type, info.Type)
-			}
-		}
-		g.ids.add(info.Type, info.ID)
-		g.components = append(g.components, info)
-		return g.addLayers(info)
+	return func(g *Game) error { return g.addComponent(reflect.TypeFor[T](), policies...) }
+}
+
+func (g *Game) addComponent(t reflect.Type, policies ...Policy) error {
+	info := ComponentInfo{ID: ComponentID(len(g.components)), Type: t}
+	for _, policy := range policies {
+		info.Policy |= policy
 	}
+	_, declared := g.ids.find(info.Type)
+	switch {
+	case declared:
+		return fmt.Errorf("component %s is declared twice", info.Type)
+	case len(g.components) == store.MaxComponents:
+		return fmt.Errorf("component %s: a game has at most %d", info.Type, store.MaxComponents-builtInComponents)
+	case bits.OnesCount8(uint8(info.Policy&(OwnerOnly|TeamOnly|ServerOnly))) > 1:
+		return fmt.Errorf("component %s takes only one of OwnerOnly, TeamOnly and ServerOnly", info.Type)
+	case info.Policy&ServerOnly != 0 && info.Policy != ServerOnly:
+		return fmt.Errorf("component %s is ServerOnly, so no client can predict or see it", info.Type)
+	}
+	if info.Policy&Rewound != 0 && info.Policy&OwnerOnly != 0 {
+		return fmt.Errorf("component %s is OwnerOnly, so no shooter sees it and it cannot be Rewound", info.Type)
+	}
+	var err error
+	if info.Plan, err = wire.NewPlan(info.Type); err != nil {
+		return err
+	}
+	for _, other := range g.components {
+		if other.Plan.Name == info.Plan.Name {
+			return fmt.Errorf("components %s and %s need different names, since saves go by name", other.Type, info.Type)
+		}
+	}
+	g.ids.add(info.Type, info.ID)
+	g.components = append(g.components, info)
+	return g.addLayers(info)
 }
 
 // Input declares T as what a player sends each tick. It arrives as a component
@@ -102,7 +104,7 @@ func Input[T any]() Option {
 		if advising && g.declares(reflect.TypeFor[T]()) {
 			return fmt.Errorf("%s is declared twice: ecs.Input declares it as a component too", reflect.TypeFor[T]())
 		}
-		if err := Component[T](ServerOnly)(g); err != nil {
+		if err := g.addComponent(reflect.TypeFor[T](), ServerOnly); err != nil {
 			return err
 		}
 		info := g.components[len(g.components)-1]

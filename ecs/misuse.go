@@ -2,13 +2,12 @@ package ecs
 
 import (
 	"reflect"
-	"runtime"
 	"runtime/debug"
 	"slices"
 )
 
 // advising is false in a browser, which need not download the means.
-const advising = runtime.GOOS != "js"
+const advising = serving
 
 // Log returns a logger whose lines carry the session and the tick. It is silent
 // in a client's prediction and in a replay, where the same code runs again.

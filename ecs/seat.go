@@ -55,6 +55,9 @@ var (
 
 // OnJoin declares a function that runs when a player takes a seat.
 func OnJoin(hook func(*World, *Seat)) Option {
+	if !serving {
+		return declareNothing
+	}
 	return func(g *Game) error {
 		g.onJoin = append(g.onJoin, hook)
 		return needHook("OnJoin", hook != nil)
@@ -65,6 +68,9 @@ func OnJoin(hook func(*World, *Seat)) Option {
 // the entity that the seat still controls is despawned, and the others that it
 // owns lose their [Owner].
 func OnLeave(hook func(*World, *Seat)) Option {
+	if !serving {
+		return declareNothing
+	}
 	return func(g *Game) error {
 		g.onLeave = append(g.onLeave, hook)
 		return needHook("OnLeave", hook != nil)

@@ -7,6 +7,11 @@ import (
 	"runtime"
 )
 
+// serving is false in a browser, whose build then leaves out the game's code that only a server runs.
+const serving = runtime.GOOS != "js"
+
+func declareNothing(*Game) error { return nil }
+
 // System is one declared step of a tick.
 type System struct {
 	// Name is the function's name, such as "arena.move".
@@ -19,11 +24,19 @@ type System struct {
 
 // Server declares systems that run on the server alone. All of a game's
 // systems run each tick, in the order of their declaration.
-func Server(systems ...func(*World)) Option { return addSystems(systems, System{OnServer: true}) }
+func Server(systems ...func(*World)) Option {
+	if !serving {
+		return declareNothing
+	}
+	return addSystems(systems, System{OnServer: true})
+}
 
 // ServerWhen is [Server] for systems that run only while a condition holds, such
 // as a phase of the match. It is asked before each of them.
 func ServerWhen(condition func(*World) bool, systems ...func(*World)) Option {
+	if !serving {
+		return declareNothing
+	}
 	return addSystems(systems, System{OnServer: true, when: condition})
 }
 
@@ -57,6 +70,9 @@ func addSystems(systems []func(*World), where System) Option {
 
 // OnStart declares a function that fills a new world, before its first tick.
 func OnStart(hook func(*World)) Option {
+	if !serving {
+		return declareNothing
+	}
 	return func(g *Game) error {
 		g.onStart = append(g.onStart, hook)
 		return needHook("OnStart", hook != nil)

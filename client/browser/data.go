@@ -6,6 +6,7 @@ import (
 	"math"
 	"reflect"
 	"strconv"
+	"unsafe"
 
 	"github.com/tickwire/tickwire/wire"
 )
@@ -105,15 +106,20 @@ func (e *encoder) quote(text string) {
 func assign(to reflect.Value, data any, path string) error {
 	kind := to.Kind()
 	switch data := data.(type) {
-	case bool, string:
-		if from := reflect.ValueOf(data); from.Kind() == kind {
-			to.Set(from.Convert(to.Type()))
+	case bool:
+		if kind == reflect.Bool {
+			to.SetBool(data)
+			return nil
+		}
+	case string:
+		if kind == reflect.String {
+			to.SetString(data)
 			return nil
 		}
 	case float64:
 		scalar := wire.Scalar{Kind: kind, Size: int(to.Type().Size())}
 		if (to.CanInt() || to.CanUint() || to.CanFloat()) && holds(scalar, data) {
-			to.Set(reflect.ValueOf(data).Convert(to.Type()))
+			scalar.SetNumber(unsafe.Slice((*byte)(to.Addr().UnsafePointer()), scalar.Size), data)
 			return nil
 		}
 	case []any:
