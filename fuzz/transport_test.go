@@ -98,6 +98,7 @@ func FuzzTransportDatagram(f *testing.F) {
 	}
 	f.Add(uint8(transportChallenge), slices.Concat([]byte{5}, genuine.sent[transportHello][1:17], make([]byte, 17))) // a refusal
 	f.Add(uint8(transportHello), genuine.sent[transportRequest])
+	f.Add(uint8(transportChallenge), genuine.sent[transportAcceptance])
 
 	f.Fuzz(func(t *testing.T, at uint8, datagram []byte) {
 		step := int(at) % len(genuine.sent)
@@ -110,14 +111,10 @@ func FuzzTransportDatagram(f *testing.F) {
 		progressed := len(r.payloads) > 0 ||
 			step <= transportRequest && r.conn != nil ||
 			step <= transportAcceptance && r.dialer.Conn() != nil
-		if step == transportHello {
-			step = transportRequest // a listener keeps nothing of a hello, so a request with a good cookie needs none
+		if step < transportRequest {
+			step += 2 // the rigs share their nonces, so a genuine request or acceptance works without the exchange before it
 		}
-		if step >= transportRequest {
-			require.Equal(t, bytes.Equal(datagram, genuine.sent[step]), progressed, "only the genuine datagram has an effect")
-		} else {
-			require.False(t, progressed)
-		}
+		require.Equal(t, bytes.Equal(datagram, genuine.sent[step]), progressed, "only the genuine datagram has an effect")
 	})
 }
 

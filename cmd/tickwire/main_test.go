@@ -83,7 +83,7 @@ func TestFailureNamesItsCause(t *testing.T) {
 		{"bench --trace moves.csv", 1, `--trace: game "arena" plays no trace`},
 		{"bench --game crowd --trace missing.csv", 1, "--trace: open missing.csv"},
 		{"bench --game crowd --line-of-sight", 1, `--line-of-sight: game "crowd" has no walls`},
-		{"serve --config missing.toml", 1, "--config: open missing.toml"},
+		{"serve --config missing.toml", 1, "the configuration: open missing.toml"},
 		{"serve --http 8080 --data " + t.TempDir(), 1, "http: listen tcp: address 8080: missing port"},
 		{"bench --players 2 --link loss=100%", 1, "no bot could connect: timed out"},
 		{"bots --players 1 --url " + stranger.URL, 1, "is this a Tickwire server?"},

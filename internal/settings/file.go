@@ -21,7 +21,7 @@ const maxFileBytes = 1 << 20
 func (s *Set) loadFile(path string, origins *Origins) error {
 	file, err := os.Open(path)
 	if err != nil {
-		return err
+		return fmt.Errorf("the configuration: %w", err)
 	}
 	defer func() { _ = file.Close() }()
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
