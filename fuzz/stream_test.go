@@ -113,7 +113,7 @@ func FuzzInputBuffer(f *testing.F) {
 	f.Add(payloadOf(history.Write), payloadOf(history.Write), uint32(100))
 	f.Add(bytes.Repeat([]byte{0xff}, 40), []byte{}, uint32(1<<16-2))
 	f.Fuzz(func(t *testing.T, first, second []byte, start uint32) {
-		buffer, done := input.NewBuffer(streamGame, new(input.Stats)), uint64(start)
+		buffer, done := input.NewIntake(streamGame).NewBuffer(new(input.Stats)), uint64(start)
 		w := ecs.NewWorld(streamGame, ecs.Settings{})
 		seat, _ := w.Join("ann")
 		seat.Control(w.Spawn())

@@ -74,7 +74,7 @@ func (s *Session) connect(now time.Duration, seat *ecs.Seat, conn *transport.Con
 		session: s, seat: seat, toldIn: make([]uint64, 0, 16), peer: stream.NewPeer(s.game, conn),
 		viewer: replication.NewViewer(now, seat, conn),
 	}
-	p.inputs = input.NewBuffer(s.game, &p.inputStats)
+	p.inputs = input.IntakeOf(s.world).NewBuffer(&p.inputStats)
 	if s.rewind != nil {
 		p.shooter = rewind.Shooter{Viewer: p.viewer, Inputs: p.inputs}
 		s.rewind.Seat(seat.ID(), &p.shooter)

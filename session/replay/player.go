@@ -50,7 +50,7 @@ func NewPlayer(game *ecs.Game, file *File) (*Player, error) {
 		return nil, fmt.Errorf("it is of another version of game %q: its components, inputs, events or assets were not this build's (schema %q, not %q)",
 			game.Name(), file.Schema, schemaOf(game))
 	}
-	p := &Player{file: file, game: game, inputs: input.NewBuffer(game, new(input.Stats)), sums: make([]uint32, len(file.Fields))}
+	p := &Player{file: file, game: game, inputs: input.NewIntake(game).NewBuffer(new(input.Stats)), sums: make([]uint32, len(file.Fields))}
 	if err := p.restore(0); err != nil {
 		return nil, err
 	}

@@ -1,10 +1,7 @@
 package input
 
 import (
-	"time"
-
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/wire"
 )
 
 // Apply gives the entity that a seat controls its input for the world's next
@@ -12,7 +9,8 @@ import (
 // pulses never repeat.
 func (b *Buffer) Apply(w *ecs.World, seat *ecs.Seat) {
 	tick, suspicion := w.Tick()+1, seat.Suspicion
-	if b.first != 0 && tick >= b.first+lostAfter && !b.ring.has(tick-lostAfter) {
+	b.queue.advance(w.Tick())
+	if b.first != 0 && tick >= b.first+lostAfter && !b.queue.came(tick-lostAfter) {
 		b.stats.Lost++
 	}
 	lanes := b.take(seat, tick)
@@ -28,34 +26,32 @@ func (b *Buffer) Apply(w *ecs.World, seat *ecs.Seat) {
 
 // give writes the input that stands to the entity that a seat controls.
 func (b *Buffer) give(w *ecs.World, seat *ecs.Seat) {
-	if b.ring.input.Plan == nothing {
+	if b.layout.input.Plan == nothing {
 		return
 	}
-	if value := w.Raw().Bytes(seat.Controls(), b.ring.input.component); value != nil {
+	if value := w.Raw().Bytes(seat.Controls(), b.layout.input.component); value != nil {
 		if journal := w.Raw().Journal(); journal != nil {
-			journal.NoteLanes(ecs.EntryInput, seat.ID(), b.ring.input.of(b.standIn))
+			journal.NoteLanes(ecs.EntryInput, seat.ID(), b.layout.input.of(b.standIn))
 		}
-		b.ring.input.Dequantize(value, b.standIn)
+		b.layout.input.Dequantize(value, b.standIn)
 		b.check(w, seat, value)
 	}
 }
 
 // take makes a tick's input the one that stands, and returns its lanes; or nil if there is none.
 func (b *Buffer) take(seat *ecs.Seat, tick uint64) []int32 {
-	fate := b.fates[tick%ringTicks]
-	if !b.ring.has(tick) {
+	held := b.queue.find(tick)
+	if held == nil {
 		return nil
 	}
-	if fate.rejected {
+	if held.rejected() {
 		seat.Suspicion++
 		return nil
 	}
 	b.stats.Applied++
-	subTick := b.rates.Tick() / SubTicks
-	b.report.Applied, b.arrival = tick, Arrival{time.Duration(fate.wait) * subTick, time.Duration(fate.detour) * subTick}
-	copy(b.standIn, b.ring.at(tick))
-	b.ring.stamp.Dequantize(wire.Bytes(&b.stamp), b.ring.stamp.of(b.standIn))
-	if b.cooldowns.enforce(&b.ring, b.rates, tick, b.standIn) {
+	b.report.Applied, b.wait, b.detour = tick, held[waitLane], held[detourLane]
+	copy(b.standIn, held.lanes())
+	if b.cooldowns.enforce(&b.layout, b.rates, tick, b.standIn) {
 		b.stats.Rejected++
 		seat.Suspicion++
 	}
@@ -64,9 +60,9 @@ func (b *Buffer) take(seat *ecs.Seat, tick uint64) []int32 {
 
 // release lets go of pulses, or of all but angles and what is tagged keep.
 func (b *Buffer) release(all bool) {
-	for i := range b.ring.input.Fields {
-		if f := &b.ring.input.Fields[i]; f.Pulse || all && !f.Keep {
-			b.ring.release(b.standIn, f)
+	for i := range b.layout.input.Fields {
+		if f := &b.layout.input.Fields[i]; f.Pulse || all && !f.Keep {
+			b.layout.release(b.standIn, f)
 		}
 	}
 }
@@ -74,8 +70,8 @@ func (b *Buffer) release(all bool) {
 // check runs the tests that depend on the world. An honest client can fail
 // them, having acted on old news, so they raise no suspicion.
 func (b *Buffer) check(w *ecs.World, seat *ecs.Seat, value []byte) {
-	for i := range b.ring.input.Fields {
-		if f := &b.ring.input.Fields[i]; f.Owned && f.Raw(value) != 0 && w.SeatOf(ecs.Entity(f.Raw(value))) != seat {
+	for _, i := range b.layout.owned {
+		if f := &b.layout.input.Fields[i]; f.Raw(value) != 0 && w.SeatOf(ecs.Entity(f.Raw(value))) != seat {
 			b.stats.Rejected++
 			f.SetRaw(value, 0)
 		}

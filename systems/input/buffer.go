@@ -6,6 +6,7 @@ import (
 
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/systems/stream"
+	"github.com/tickwire/tickwire/wire"
 	"github.com/tickwire/tickwire/wire/codec"
 )
 
@@ -15,7 +16,7 @@ const (
 	// maxRepeat is how long the last input stands in for missing ones.
 	maxRepeat = 100 * time.Millisecond
 	// lostAfter is how many ticks an input may be missing before it counts as lost, and not as late.
-	lostAfter = ringTicks / 2
+	lostAfter = queueTicks
 )
 
 // Stats counts inputs by their fate.
@@ -29,34 +30,32 @@ type Stats struct {
 	Corrected uint64
 }
 
-// Buffer holds one player's inputs until their ticks, and checks them.
-type Buffer struct {
-	stats *Stats
-	rules *Rules
-	rates ecs.Rates
-	ring  ring
-	// fates holds what the ring does not of each tick.
-	fates                  [ringTicks]fate
+// Intake is what the buffers of one world share.
+type Intake struct {
+	rules                  *Rules
+	rates                  ecs.Rates
+	layout                 layout
 	perPacket              uint64
 	leadTicks, repeatTicks uint64
+	window                 window[int32]
+}
+
+// Buffer holds one player's inputs until their ticks, and checks them.
+type Buffer struct {
+	*Intake
+	stats *Stats
 
 	first, newest uint64 // ticks received
-	window        window[int32]
 	report        Report
 	heeded        bool // the client has seen the last overrule
 
 	// The input last applied.
-	standIn   []int32
-	stamp     Stamp
-	arrival   Arrival
+	wait, detour int32
+	standIn      []int32
+
+	queue     queue
 	cooldowns cooldowns
 	referee   referee
-}
-
-type fate struct {
-	rejected bool
-	// As in [Arrival], in SubTicks.
-	wait, detour uint16
 }
 
 // Arrival says how an input reached the server.
@@ -67,16 +66,26 @@ type Arrival struct {
 	Detour time.Duration
 }
 
-// NewBuffer returns an empty buffer that counts in stats.
-func NewBuffer(game *ecs.Game, stats *Stats) *Buffer {
-	rates := game.Rates()
-	b := &Buffer{
-		stats: stats, rules: ecs.Extension[Rules](game), rates: rates, ring: newRing(game), perPacket: uint64(rates.TicksPerInput()),
-		leadTicks: min(uint64(maxLead/rates.Tick()), ringTicks-lostAfter-1), repeatTicks: uint64(maxRepeat / rates.Tick()),
+// NewIntake returns an intake for a game, to be used by one goroutine.
+func NewIntake(game *ecs.Game) *Intake {
+	rates, layout := game.Rates(), newLayout(game)
+	return &Intake{
+		rules: ecs.Extension[Rules](game), rates: rates, layout: layout, window: newWindow[int32](len(layout.format)), perPacket: uint64(rates.TicksPerInput()),
+		leadTicks: min(uint64(maxLead/rates.Tick()), queueTicks-1), repeatTicks: uint64(maxRepeat / rates.Tick()),
 	}
-	b.window, b.standIn = newWindow[int32](len(b.ring.format)), slices.Clone(b.ring.neutral)
-	b.cooldowns, b.heeded = make(cooldowns, len(b.ring.input.Fields)), true
-	return b
+}
+
+// IntakeOf returns a world's intake.
+func IntakeOf(w *ecs.World) *Intake {
+	return ecs.StateOf(w, func(w *ecs.World) *Intake { return NewIntake(w.Game()) })
+}
+
+// NewBuffer returns an empty buffer that counts in stats.
+func (in *Intake) NewBuffer(stats *Stats) *Buffer {
+	return &Buffer{
+		Intake: in, stats: stats, heeded: true, standIn: slices.Clone(in.layout.neutral),
+		queue: newQueue(len(in.layout.format), int(in.leadTicks)), cooldowns: make(cooldowns, len(in.layout.input.Fields)),
+	}
 }
 
 // Read reads a section that follows its tag. done is the last tick simulated,
@@ -94,24 +103,28 @@ func (b *Buffer) Read(r *codec.Reader, done, arrival uint64) error {
 		b.stats.Early += min(count, b.perPacket)
 		return nil
 	}
+	b.queue.advance(done)
 	// The repeats at the end are usually known, and need not even be decoded.
-	for count > b.perPacket && b.ring.has(newest-count+1) {
+	for count > b.perPacket && b.queue.came(newest-count+1) {
 		count--
 	}
 	b.window.depth = 0
 	lead := max(int64(newest*SubTicks-arrival), 0)
-	for tick := newest; tick > newest-count; tick-- {
+	for tick, packet := newest, newest; tick > newest-count; tick-- {
 		if tick == newest {
-			r.Full(b.ring.format, b.window.now)
+			r.Full(b.layout.format, b.window.now)
 		} else {
 			predictor, base := b.window.baselines()
-			r.Delta(b.ring.format, predictor, b.window.now, base)
+			r.Delta(b.layout.format, predictor, b.window.now, base)
 		}
 		if r.Err() != nil {
 			return stream.ErrMalformed
 		}
-		detour := min(int64((newest-tick)/b.perPacket*b.perPacket*SubTicks), lead)
-		b.accept(tick, done, b.window.now, fate{wait: uint16(lead - detour), detour: uint16(detour)})
+		if packet-tick == b.perPacket {
+			packet = tick
+		}
+		detour := min(int64((newest-packet)*SubTicks), lead)
+		b.accept(tick, b.window.now, uint16(lead-detour), uint16(detour))
 		b.window.slide()
 	}
 	return nil
@@ -130,25 +143,31 @@ func (b *Buffer) time(newest, arrival uint64) {
 	b.newest = newest
 }
 
-func (b *Buffer) accept(tick, done uint64, lanes []int32, arrived fate) {
-	fate := &b.fates[tick%ringTicks]
-	switch {
-	case tick+lostAfter <= done, b.ring.has(tick) && (tick <= done || fate.rejected):
-	case tick <= done:
-		b.stats.Late++
-		b.ring.claim(tick)
-	case !b.ring.valid(lanes):
-		b.stats.Rejected++
-		b.ring.claim(tick)
-		fate.rejected = true
-	case b.ring.has(tick) && slices.Equal(lanes, b.ring.at(tick)):
-	default:
-		// A changed input is timed afresh, or an early stand-in would buy a last-moment shot a longer rewind.
-		*fate = arrived
-		copy(b.ring.claim(tick), lanes)
-		if b.first == 0 {
-			b.first = tick
+func (b *Buffer) accept(tick uint64, lanes []int32, wait, detour uint16) {
+	q := &b.queue
+	if tick <= q.done {
+		if tick+lostAfter > q.done && !q.came(tick) {
+			b.stats.Late++
+			q.cameLate(tick)
 		}
+		return
+	}
+	held := q.find(tick)
+	if held == nil {
+		held = q.add(tick)
+	} else if held.rejected() || slices.Equal(lanes, held.lanes()) {
+		return
+	}
+	if !b.layout.valid(lanes) {
+		b.stats.Rejected++
+		held[rejectedLane] = 1
+		return
+	}
+	// A changed input is timed afresh, or an early stand-in would buy a last-moment shot a longer rewind.
+	held[waitLane], held[detourLane], held[rejectedLane] = int32(wait), int32(detour), 0
+	copy(held.lanes(), lanes)
+	if b.first == 0 {
+		b.first = tick
 	}
 }
 
@@ -171,4 +190,8 @@ func (b *Buffer) Overrule(tick uint64) {
 }
 
 // Stamp returns the stamp of the input last applied, and how it arrived.
-func (b *Buffer) Stamp() (Stamp, Arrival) { return b.stamp, b.arrival }
+func (b *Buffer) Stamp() (stamp Stamp, arrival Arrival) {
+	b.layout.stamp.Dequantize(wire.Bytes(&stamp), b.layout.stamp.of(b.standIn))
+	subTick := b.rates.Tick() / SubTicks
+	return stamp, Arrival{time.Duration(b.wait) * subTick, time.Duration(b.detour) * subTick}
+}

@@ -35,7 +35,7 @@ type line struct {
 
 func newLine(t *testing.T) *line {
 	l := &line{t: t, history: input.NewHistory(game)}
-	l.buffer = input.NewBuffer(game, &l.stats)
+	l.buffer = input.NewIntake(game).NewBuffer(&l.stats)
 	l.world = ecs.NewWorld(game, ecs.Settings{})
 	l.seat, _ = l.world.Join("ann")
 	l.seat.Control(l.world.Spawn())

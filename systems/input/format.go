@@ -16,8 +16,6 @@ const (
 	// packetsRepeated is how many earlier packets' inputs each packet repeats.
 	packetsRepeated = 2
 	maxPerPacket    = (1 + packetsRepeated) * ecs.MaxTicksPerInput
-	// ringTicks is how many ticks of input each side keeps.
-	ringTicks = 128
 	// StampSubTicks is the parts of a tick in which a view time is given.
 	StampSubTicks = 64
 )
@@ -49,16 +47,15 @@ type piece struct {
 
 func (p piece) of(lanes []int32) []int32 { return lanes[p.first:][:len(p.Lanes)] }
 
-// ring holds what a client sends for each recent tick, as lanes: the game's
+// layout is what a client sends for each tick, as lanes: the game's
 // input, then a [Stamp] if the game rewinds or is casual, then the claims.
-type ring struct {
+type layout struct {
 	input, stamp piece
 	claims       []piece
 	format       []codec.Lane
 	neutral      []int32
-
-	ticks [ringTicks]uint64
-	lanes []int32
+	// The input's fields that are tagged cooldown, and owned, by their place.
+	cooled, owned []int
 }
 
 // A game with no input still sends packets, for their acks and to keep time.
@@ -66,67 +63,63 @@ var nothing = new(wire.Plan)
 
 var stampPlan, _ = wire.NewPlan(reflect.TypeFor[Stamp]())
 
-func newRing(game *ecs.Game) (r ring) {
+func newLayout(game *ecs.Game) (l layout) {
 	add := func(plan *wire.Plan, id ecs.ComponentID) piece {
-		p := piece{plan, id, len(r.format)}
-		r.format, r.neutral = append(r.format, plan.Lanes...), append(r.neutral, make([]int32, len(plan.Lanes))...)
-		plan.Quantize(p.of(r.neutral), make([]byte, plan.Size))
+		p := piece{plan, id, len(l.format)}
+		l.format, l.neutral = append(l.format, plan.Lanes...), append(l.neutral, make([]int32, len(plan.Lanes))...)
+		plan.Quantize(p.of(l.neutral), make([]byte, plan.Size))
 		return p
 	}
-	r.input, r.stamp = add(nothing, 0), add(nothing, 0)
+	l.input, l.stamp = add(nothing, 0), add(nothing, 0)
 	if c := game.Input(); c != nil {
-		r.input = add(c.Plan, c.ID)
+		l.input = add(c.Plan, c.ID)
 	}
 	if slices.ContainsFunc(game.Components(), func(c ecs.ComponentInfo) bool { return c.Policy&(ecs.Rewound|ecs.ClientOwned) != 0 }) {
-		r.stamp = add(stampPlan, 0)
+		l.stamp = add(stampPlan, 0)
 	}
 	for _, c := range game.Components() {
 		if c.Policy&ecs.ClientOwned != 0 {
-			r.claims = append(r.claims, add(c.Plan, c.ID))
+			l.claims = append(l.claims, add(c.Plan, c.ID))
 		}
 	}
-	r.lanes = make([]int32, ringTicks*len(r.format))
-	return r
+	for i, f := range l.input.Fields {
+		if f.Cooldown != 0 {
+			l.cooled = append(l.cooled, i)
+		}
+		if f.Owned {
+			l.owned = append(l.owned, i)
+		}
+	}
+	return l
 }
 
 // valid reports whether every value in a tick's lanes is finite and in range.
-func (r *ring) valid(lanes []int32) bool {
-	return r.input.Invalid(r.input.of(lanes)) == nil &&
-		!slices.ContainsFunc(r.claims, func(p piece) bool { return p.Invalid(p.of(lanes)) != nil })
+func (l *layout) valid(lanes []int32) bool {
+	return l.input.Invalid(l.input.of(lanes)) == nil &&
+		!slices.ContainsFunc(l.claims, func(p piece) bool { return p.Invalid(p.of(lanes)) != nil })
 }
 
 // release returns one field of the input to its zero value.
-func (r *ring) release(lanes []int32, f *wire.Field) {
-	copy(lanes[f.Lane:][:f.Width], r.neutral[f.Lane:])
+func (l *layout) release(lanes []int32, f *wire.Field) {
+	copy(lanes[f.Lane:][:f.Width], l.neutral[f.Lane:])
 }
 
 // cooldowns holds, for each field of the input, the tick from which it may fire again.
 type cooldowns []uint64
 
 // enforce releases the pulses that fire too soon, and reports whether there were any.
-func (c cooldowns) enforce(r *ring, rates ecs.Rates, tick uint64, lanes []int32) (tooSoon bool) {
-	for i := range r.input.Fields {
-		switch f := &r.input.Fields[i]; {
-		case f.Cooldown == 0 || slices.Equal(lanes[f.Lane:][:f.Width], r.neutral[f.Lane:][:f.Width]):
+func (c cooldowns) enforce(l *layout, rates ecs.Rates, tick uint64, lanes []int32) (tooSoon bool) {
+	for _, i := range l.cooled {
+		switch f := &l.input.Fields[i]; {
+		case slices.Equal(lanes[f.Lane:][:f.Width], l.neutral[f.Lane:][:f.Width]):
 		case tick < c[i]:
-			r.release(lanes, f)
+			l.release(lanes, f)
 			tooSoon = true
 		default:
 			c[i] = tick + uint64(math.Round(f.Cooldown*float64(rates.Simulate)))
 		}
 	}
 	return tooSoon
-}
-
-func (r *ring) has(tick uint64) bool { return r.ticks[tick%ringTicks] == tick && tick != 0 }
-
-func (r *ring) at(tick uint64) []int32 {
-	return r.lanes[int(tick%ringTicks)*len(r.format):][:len(r.format)]
-}
-
-func (r *ring) claim(tick uint64) []int32 {
-	r.ticks[tick%ringTicks] = tick
-	return r.at(tick)
 }
 
 // Inputs go newest first, and each is coded against the up to three that

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/tickwire/tickwire/ecs"
-	"github.com/tickwire/tickwire/wire"
 )
 
 // Handover is a [Buffer] on its way to another process.
@@ -41,8 +40,8 @@ func (b *Buffer) Handover(done uint64) Handover {
 		Entity: r.entity, Accepted: slices.Clone(r.accepted), Judged: r.tick, Pacer: r.pacer, Speed: r.stride.speed, From: r.stride.from, Since: r.stride.tick,
 	}
 	for tick := done + 1; tick <= done+b.leadTicks; tick++ {
-		if fate := b.fates[tick%ringTicks]; b.ring.has(tick) && !fate.rejected {
-			h.Waiting = append(h.Waiting, Waiting{tick, slices.Clone(b.ring.at(tick)), fate.wait, fate.detour})
+		if held := b.queue.find(tick); held != nil && !held.rejected() {
+			h.Waiting = append(h.Waiting, Waiting{tick, slices.Clone(held.lanes()), uint16(held[waitLane]), uint16(held[detourLane])})
 		}
 	}
 	return h
@@ -50,18 +49,18 @@ func (b *Buffer) Handover(done uint64) Handover {
 
 // Adopt makes an empty buffer go on from another's handover.
 func (b *Buffer) Adopt(done uint64, h Handover) error {
-	misfit := func(w Waiting) bool { return len(w.Lanes) != len(b.standIn) }
-	if len(h.StandIn) != len(b.standIn) || len(h.Cooldowns) != len(b.cooldowns) || slices.ContainsFunc(h.Waiting, misfit) || !b.ring.valid(h.StandIn) {
+	misfit := func(w Waiting) bool { return len(w.Lanes) != len(b.standIn) || w.Tick > done+b.leadTicks }
+	if len(h.StandIn) != len(b.standIn) || len(h.Cooldowns) != len(b.cooldowns) || slices.ContainsFunc(h.Waiting, misfit) || !b.layout.valid(h.StandIn) {
 		return errors.New("its inputs are malformed")
 	}
 	b.standIn, b.cooldowns, b.report, b.heeded = h.StandIn, h.Cooldowns, Report{Applied: h.Applied, Overruled: h.Overruled}, h.Heeded
-	b.ring.stamp.Dequantize(wire.Bytes(&b.stamp), b.ring.stamp.of(b.standIn))
 	b.referee = referee{
 		entity: h.Entity, accepted: h.Accepted, tick: h.Judged, pacer: h.Pacer, excused: true,
 		stride: stride{from: h.From, tick: h.Since, speed: h.Speed, path: unknownPath},
 	}
+	b.queue.advance(done)
 	for _, w := range h.Waiting {
-		b.accept(w.Tick, done, w.Lanes, fate{wait: w.Wait, detour: w.Detour})
+		b.accept(w.Tick, w.Lanes, w.Wait, w.Detour)
 	}
 	return nil
 }
@@ -69,10 +68,10 @@ func (b *Buffer) Adopt(done uint64, h Handover) error {
 // NewReleased returns a buffer for a seat whose player is away. It lets go of
 // the seat's present input, but for angles and what is tagged keep.
 func NewReleased(w *ecs.World, seat *ecs.Seat) *Buffer {
-	b := NewBuffer(w.Game(), new(Stats))
-	if b.ring.input.Plan != nothing {
-		if value := w.Raw().Peek(seat.Controls(), b.ring.input.component); value != nil {
-			b.ring.input.Quantize(b.standIn, value)
+	b := IntakeOf(w).NewBuffer(new(Stats))
+	if b.layout.input.Plan != nothing {
+		if value := w.Raw().Peek(seat.Controls(), b.layout.input.component); value != nil {
+			b.layout.input.Quantize(b.standIn, value)
 			b.release(true)
 		}
 	}

@@ -8,12 +8,17 @@ import (
 	"github.com/tickwire/tickwire/wire/transport"
 )
 
+// ringTicks is how many ticks of input a client keeps.
+const ringTicks = 128
+
 // History is a client's recent inputs, quantized as the server will get them.
 type History struct {
 	// Thorough repeats as many inputs as a server takes, for one that may have missed them.
 	Thorough bool
 
-	ring      ring
+	layout    layout
+	ticks     [ringTicks]uint64
+	lanes     []int32
 	rates     ecs.Rates
 	cooldowns cooldowns
 	newest    uint64
@@ -23,52 +28,59 @@ type History struct {
 
 // NewHistory returns an empty history.
 func NewHistory(game *ecs.Game) *History {
-	h := &History{ring: newRing(game), rates: game.Rates(), perPacket: (1 + packetsRepeated) * game.Rates().TicksPerInput()}
-	h.window, h.cooldowns = newWindow[wire.Row](len(h.ring.format)), make(cooldowns, len(h.ring.input.Fields))
+	h := &History{layout: newLayout(game), rates: game.Rates(), perPacket: (1 + packetsRepeated) * game.Rates().TicksPerInput()}
+	h.window, h.cooldowns = newWindow[wire.Row](len(h.layout.format)), make(cooldowns, len(h.layout.input.Fields))
+	h.lanes = make([]int32, ringTicks*len(h.layout.format))
 	return h
+}
+
+func (h *History) has(tick uint64) bool { return h.ticks[tick%ringTicks] == tick && tick != 0 }
+
+func (h *History) at(tick uint64) []int32 {
+	return h.lanes[int(tick%ringTicks)*len(h.layout.format):][:len(h.layout.format)]
 }
 
 // Record stores the input for a tick, which becomes the newest.
 func (h *History) Record(tick uint64, value []byte, stamp Stamp) {
 	if tick != h.newest+1 {
-		h.ring.ticks = [ringTicks]uint64{}
+		h.ticks = [ringTicks]uint64{}
 	}
-	h.newest = tick
-	lanes := h.ring.claim(tick)
-	copy(lanes, h.ring.neutral)
-	h.ring.input.Quantize(lanes, value)
-	h.ring.stamp.Quantize(h.ring.stamp.of(lanes), wire.Bytes(&stamp))
-	h.cooldowns.enforce(&h.ring, h.rates, tick, lanes)
+	h.newest, h.ticks[tick%ringTicks] = tick, tick
+	lanes := h.at(tick)
+	copy(lanes, h.layout.neutral)
+	h.layout.input.Quantize(lanes, value)
+	h.layout.stamp.Quantize(h.layout.stamp.of(lanes), wire.Bytes(&stamp))
+	h.cooldowns.enforce(&h.layout, h.rates, tick, lanes)
 }
 
 // Claim adds an entity's ClientOwned components to the newest input.
 func (h *History) Claim(w *ecs.World, e ecs.Entity) {
-	for _, claim := range h.ring.claims {
+	for _, claim := range h.layout.claims {
 		if value := w.Raw().Peek(e, claim.component); value != nil {
-			claim.Quantize(claim.of(h.ring.at(h.newest)), value)
+			claim.Quantize(claim.of(h.at(h.newest)), value)
 		}
 	}
 }
 
 // Load puts a tick's input in value. A tick that has none gets the zero input.
 func (h *History) Load(tick uint64, value []byte) {
-	lanes := h.ring.neutral
-	if h.ring.has(tick) {
-		lanes = h.ring.at(tick)
+	lanes := h.layout.neutral
+	if h.has(tick) {
+		lanes = h.at(tick)
 	}
-	h.ring.input.Dequantize(value, lanes)
+	h.layout.input.Dequantize(value, lanes)
 }
 
 // Write ends a payload with the newest inputs: as many as are to be repeated and fit.
 func (h *History) Write(w *codec.Writer) {
-	lanes := h.ring.format
+	lanes := h.layout.format
 	room := 8*transport.MaxPayload - w.Len() - stream.TagBits - 32
 	repeated := h.perPacket
 	if h.Thorough {
 		repeated = maxPerPacket
 	}
 	count, most := 0, min(repeated, room/max(codec.MaxBits(lanes), 1))
-	for count < most && h.ring.has(h.newest-uint64(count)) {
+	for count < most && h.has(h.newest-uint64(count)) {
 		count++
 	}
 	stream.WriteTag(w, stream.Inputs)
@@ -76,7 +88,7 @@ func (h *History) Write(w *codec.Writer) {
 	w.Gamma(uint32(count))
 	h.window.depth = 0
 	for i := range uint64(count) {
-		for lane, value := range h.ring.at(h.newest - i) {
+		for lane, value := range h.at(h.newest - i) {
 			h.window.now[lane][0] = value
 		}
 		if i == 0 {

@@ -14,7 +14,7 @@ func (b *Buffer) note(journal ecs.Journal, seat *ecs.Seat, suspicionBefore float
 		journal.NoteLanes(ecs.EntrySuspicion, seat.ID(), unsafe.Slice((*int32)(unsafe.Pointer(&seat.Suspicion)), 1))
 	}
 	if moved {
-		journal.NoteLanes(ecs.EntryMove, seat.ID(), b.standIn[b.ring.claims[0].first:])
+		journal.NoteLanes(ecs.EntryMove, seat.ID(), b.standIn[b.layout.claims[0].first:])
 	}
 }
 
@@ -23,11 +23,11 @@ func (b *Buffer) Redo(w *ecs.World, seat *ecs.Seat, kind ecs.Entry, lanes []int3
 	switch {
 	case kind == ecs.EntrySuspicion && len(lanes) == 1:
 		seat.Suspicion = math.Float32frombits(uint32(lanes[0]))
-	case kind == ecs.EntryInput && len(lanes) == len(b.ring.input.Lanes):
+	case kind == ecs.EntryInput && len(lanes) == len(b.layout.input.Lanes):
 		copy(b.standIn, lanes)
 		b.give(w, seat)
-	case kind == ecs.EntryMove && len(b.ring.claims) > 0 && len(lanes) == len(b.standIn)-b.ring.claims[0].first:
-		copy(b.standIn[b.ring.claims[0].first:], lanes)
+	case kind == ecs.EntryMove && len(b.layout.claims) > 0 && len(lanes) == len(b.standIn)-b.layout.claims[0].first:
+		copy(b.standIn[b.layout.claims[0].first:], lanes)
 		b.move(w, seat.Controls(), b.standIn)
 	default:
 		return false

@@ -7,7 +7,7 @@ import (
 
 // Pieces returns the structs that a client sends for each tick, in the order of their lanes.
 func Pieces(game *ecs.Game) (plans []*wire.Plan) {
-	r := newRing(game)
+	r := newLayout(game)
 	for _, p := range append([]piece{r.input, r.stamp}, r.claims...) {
 		if p.Plan != nothing {
 			plans = append(plans, p.Plan)

@@ -56,7 +56,7 @@ func (r *Rules) SetCasual(game *ecs.Game, position *ecs.ComponentInfo, bounds Bo
 		return errors.New("a game has one Casual")
 	case position.Policy&ecs.ClientOwned == 0:
 		return fmt.Errorf("systems.Casual needs %s to be declared with ecs.ClientOwned", position.Type)
-	case codec.MaxBits(newRing(game).format) > maxClaimBits:
+	case codec.MaxBits(newLayout(game).format) > maxClaimBits:
 		return fmt.Errorf("the input and the ClientOwned components can take over %d bytes a tick; give their fields ranges", maxClaimBits/8)
 	}
 	bounds.Teleport = cmp.Or(bounds.Teleport, bounds.Speed)
@@ -116,11 +116,11 @@ func (b *Buffer) judge(w *ecs.World, seat *ecs.Seat, tick uint64, lanes []int32)
 		r.stride, r.excused = stride{from: from, tick: tick, speed: b.rules.bounds.Speed * speedTolerance}, true
 	}
 	// Until the client has seen the server's last word, its claims start from the wrong place.
-	if lanes == nil || !b.stamp.Claims || b.stamp.Frame(tick, b.rates)*uint64(b.rates.TicksPerFrame()) < b.report.Overruled {
+	if stamp, _ := b.Stamp(); lanes == nil || !stamp.Claims || stamp.Frame(tick, b.rates)*uint64(b.rates.TicksPerFrame()) < b.report.Overruled {
 		return false
 	}
 	b.heeded = true
-	for _, claim := range b.ring.claims {
+	for _, claim := range b.layout.claims {
 		if claim.component == b.rules.position.ID {
 			r.claimed = append(r.claimed[:0], at...)
 			claim.Dequantize(r.claimed, claim.of(lanes))
@@ -141,7 +141,7 @@ func (b *Buffer) judge(w *ecs.World, seat *ecs.Seat, tick uint64, lanes []int32)
 }
 
 func (b *Buffer) move(w *ecs.World, e ecs.Entity, lanes []int32) {
-	for _, claim := range b.ring.claims {
+	for _, claim := range b.layout.claims {
 		if value := w.Raw().Bytes(e, claim.component); value != nil {
 			claim.Dequantize(value, claim.of(lanes))
 		}
@@ -149,7 +149,7 @@ func (b *Buffer) move(w *ecs.World, e ecs.Entity, lanes []int32) {
 }
 
 func (b *Buffer) gather(values []byte, w *ecs.World, e ecs.Entity) []byte {
-	for _, claim := range b.ring.claims {
+	for _, claim := range b.layout.claims {
 		values = append(values, w.Raw().Peek(e, claim.component)...)
 	}
 	return values
