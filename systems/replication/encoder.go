@@ -149,7 +149,7 @@ func (e *encoder) encode(r *records, number int, f form, slots uint64) {
 		} else {
 			e.delta(&w, r, slot)
 		}
-		r.spans[slot] = span{uint32(8*used + start), uint32(8*used + w.Len())}
+		r.spans[slot] = codec.Span{Start: uint32(8*used + start), End: uint32(8*used + w.Len())}
 		r.longest, next = max(r.longest, w.Len()-start), slot+1
 	}
 	if r.encoded == 0 {

@@ -65,14 +65,11 @@ func GammaCode(v uint32) (code uint64, n uint) {
 
 // Splice appends the n bits of src that begin at bit offset start. It panics
 // unless src has [Slack] bytes beyond them.
-func (w *Writer) Splice(src []byte, start, n int) { w.SpliceAfter(0, 0, src, start, n) }
-
-// SpliceAfter is [Writer.Bits] of a prefix, and then [Writer.Splice].
-func (w *Writer) SpliceAfter(prefix uint64, prefixBits uint, src []byte, start, n int) {
+func (w *Writer) Splice(src []byte, start, n int) {
 	// Any record of up to two words takes the same path, since a branch on its length would be a guess.
 	from, left := uint(start), uint(n)
-	head := min(left, maxRun-prefixBits)
-	w.Bits(prefix|load(src, from)&mask(head)<<(prefixBits&63), prefixBits+head)
+	head := min(left, maxRun)
+	w.Bits(load(src, from)&mask(head), head)
 	if from, left = from+head, left-head; left > maxRun {
 		// Once the Writer is at a byte's start, no word depends on the one before.
 		head = maxRun - w.pos&7
