@@ -1,7 +1,9 @@
 package arena
 
 import (
+	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/tickwire/tickwire/ecs"
 )
@@ -26,40 +28,76 @@ type Box struct{ Min, Max ecs.Vec3 }
 type Map struct {
 	Walls []Box
 
-	nearby [cells][cells][]Box
+	// nearby gives each cell its place in districts, since many cells have the same walls.
+	nearby    [cells][cells]uint16
+	districts []district
 	// waypoints are at eye level, in every door and wherever else it takes to see from one to the next.
 	waypoints []ecs.Vec3
 }
 
+// district is the walls within reach of a cell, and the space that each denies to a player's centre.
+type district struct{ walls, solids []Box }
+
 func newMap(walls []Box, waypoints []ecs.Vec3) *Map {
 	m := &Map{Walls: walls, waypoints: waypoints}
+	var filed [cells][cells][]Box
 	for _, wall := range walls {
 		around := wall.grown(ecs.Vec3{X: reach, Y: reach})
 		for x := cell(around.Min.X); x <= cell(around.Max.X); x++ {
 			for y := cell(around.Min.Y); y <= cell(around.Max.Y); y++ {
-				m.nearby[x][y] = append(m.nearby[x][y], wall)
+				filed[x][y] = append(filed[x][y], wall)
 			}
+		}
+	}
+	for x := range filed {
+		for y, walls := range &filed[x] {
+			m.nearby[x][y] = m.districtOf(walls)
 		}
 	}
 	return m
 }
 
+func (m *Map) districtOf(walls []Box) uint16 {
+	if known := slices.IndexFunc(m.districts, func(d district) bool { return slices.Equal(d.walls, walls) }); known >= 0 {
+		return uint16(known)
+	}
+	d := district{walls: walls}
+	for _, wall := range walls {
+		d.solids = append(d.solids, wall.grown(body))
+	}
+	m.districts = append(m.districts, d)
+	return uint16(len(m.districts) - 1)
+}
+
 func cell(metres float32) int { return min(max(int(metres+halfWidth)/cellWidth, 0), cells-1) }
 
 // near returns every wall within reach of a point, and maybe more.
-func (m *Map) near(p ecs.Vec3) []Box { return m.nearby[cell(p.X)][cell(p.Y)] }
+func (m *Map) near(p ecs.Vec3) *district { return &m.districts[m.nearby[cell(p.X)][cell(p.Y)]] }
 
 // Cast returns how far a ray goes before it meets a wall, and at most length.
 // The direction has length 1.
 func (m *Map) Cast(origin, direction ecs.Vec3, length float32) float32 {
 	walls := m.Walls
 	if length <= reach {
-		walls = m.near(origin)
+		walls = m.near(origin).walls
 	}
+	extent := extentOf(origin, direction, length)
 	for i := range walls {
-		length = walls[i].cast(origin, direction, length)
+		if !walls[i].meets(&extent) {
+			continue
+		}
+		if free := walls[i].cast(origin, direction, length); free < length {
+			length, extent = free, extentOf(origin, direction, free)
+		}
 	}
 	return length
+}
+
+// extentOf returns a box around a ray, with room for rounding.
+func extentOf(origin, direction ecs.Vec3, length float32) Box {
+	half := direction.Scale(length / 2)
+	middle, abs := origin.Add(half), func(v float32) float32 { return float32(math.Abs(float64(v))) + clearance }
+	return Box{middle, middle}.grown(ecs.Vec3{X: abs(half.X), Y: abs(half.Y), Z: abs(half.Z)})
 }
 
 // Sees reports whether no wall stands between two points.
@@ -71,29 +109,29 @@ func (m *Map) Sees(from, to ecs.Vec3) bool {
 // slide moves a player one axis at a time, so that a wall stops only the motion into it.
 func (m *Map) slide(pos *Pos, vel *Vel, dt float32) {
 	from, step := ecs.Vec3(*pos), ecs.Vec3(*vel).Scale(dt)
-	walls := m.near(from)
+	solids := m.near(from).solids
 	pos.X += step.X
-	if solid, hit := collide(walls, *pos); hit {
+	if solid, hit := collide(solids, *pos); hit {
 		pos.X, vel.X = face(from.X, solid.Min.X, solid.Max.X), 0
 	}
 	pos.Y += step.Y
-	if solid, hit := collide(walls, *pos); hit {
+	if solid, hit := collide(solids, *pos); hit {
 		pos.Y, vel.Y = face(from.Y, solid.Min.Y, solid.Max.Y), 0
 	}
 	pos.Z += step.Z
-	if solid, hit := collide(walls, *pos); hit {
+	if solid, hit := collide(solids, *pos); hit {
 		pos.Z, vel.Z = face(from.Z, solid.Min.Z, solid.Max.Z), 0
 	}
 }
 
-// collide finds a wall that a player overlaps, and returns the space that it denies to the player's centre.
-func collide(walls []Box, pos Pos) (solid Box, hit bool) {
-	for _, wall := range walls {
-		if solid := wall.grown(body); solid.contains(ecs.Vec3(pos)) {
-			return solid, true
+// collide finds the solid that a player's centre is in.
+func collide(solids []Box, pos Pos) (solid *Box, hit bool) {
+	for i := range solids {
+		if solids[i].contains(ecs.Vec3(pos)) {
+			return &solids[i], true
 		}
 	}
-	return Box{}, false
+	return nil, false
 }
 
 // face returns the end of a span that one meets on coming from outside it.
@@ -108,7 +146,7 @@ func face(from, low, high float32) float32 {
 func (m *Map) anywhere(random *rand.Rand) ecs.Vec3 {
 	for {
 		p := ecs.Vec3{X: halfWidth * (2*random.Float32() - 1), Y: halfWidth * (2*random.Float32() - 1), Z: body.Z}
-		if _, hit := collide(m.near(p), Pos(p)); !hit {
+		if _, hit := collide(m.near(p).solids, Pos(p)); !hit {
 			return p
 		}
 	}
@@ -116,8 +154,12 @@ func (m *Map) anywhere(random *rand.Rand) ecs.Vec3 {
 
 func (b Box) grown(by ecs.Vec3) Box { return Box{b.Min.Sub(by), b.Max.Add(by)} }
 
+func (b *Box) meets(o *Box) bool {
+	return b.Min.X < o.Max.X && b.Max.X > o.Min.X && b.Min.Y < o.Max.Y && b.Max.Y > o.Min.Y && b.Min.Z < o.Max.Z && b.Max.Z > o.Min.Z
+}
+
 // contains leaves out the surface, so that one can walk on it.
-func (b Box) contains(p ecs.Vec3) bool {
+func (b *Box) contains(p ecs.Vec3) bool {
 	return p.Z < b.Max.Z && p.Z > b.Min.Z && p.X > b.Min.X && p.X < b.Max.X && p.Y > b.Min.Y && p.Y < b.Max.Y
 }
 

@@ -77,13 +77,16 @@ func TestNothingEntersAWallOrLeavesTheHall(t *testing.T) {
 		w := ecs.NewWorld(Game, ecs.Settings{Seed: rapid.Uint64().Draw(t, "seed")})
 		seat, err := w.Join("player")
 		require.NoError(t, err)
-		walls := ecs.AssetOf[Map](w).Walls
+		var solids []Box
+		for _, wall := range ecs.AssetOf[Map](w).Walls {
+			solids = append(solids, wall.grown(body))
+		}
 		for _, in := range rapid.SliceOfN(anyInput, 20, 20).Draw(t, "inputs") {
 			for range second / 2 {
 				ecs.Add(w, seat.Controls(), in)
 				w.Step()
 				ecs.Each(w, func(e ecs.Entity, pos *Pos) {
-					_, stuck := collide(walls, *pos)
+					_, stuck := collide(solids, *pos)
 					if !inside.contains(ecs.Vec3(*pos)) || stuck && e == seat.Controls() {
 						t.Fatalf("%v is at %v", e, *pos)
 					}
