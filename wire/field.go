@@ -41,6 +41,7 @@ type Field struct {
 	Snap, Cooldown float64
 
 	coding         coding
+	shortcut       shortcut
 	angle          bool
 	min, max, step float64
 	low, high      int64 // min and max, counted in steps
@@ -190,6 +191,14 @@ func (f *Field) fromSteps(lane int32) float64 {
 func (f *Field) fromTurn(lane int32) float64 {
 	half := (f.high + 1) >> 1
 	return float64((int64(lane)^half)-half) * f.step
+}
+
+// doubtful reports whether the field's lanes can fail [Field.valid].
+func (f *Field) doubtful(lanes []codec.Lane) bool {
+	if f.coding == stepped {
+		return f.high-f.low != 1<<lanes[0].Bits-1
+	}
+	return f.coding == exactBits && f.IsFloat() || f.coding >= smallestThree
 }
 
 // valid reports whether quantize could have produced these lanes.

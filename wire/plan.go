@@ -21,6 +21,8 @@ type Plan struct {
 	Lanes  []codec.Lane
 	// Leaves lists every scalar, sent or not, for saving at full width.
 	Leaves []Leaf
+
+	doubtful []int // the fields whose lanes can hold what is not valid
 }
 
 // Leaf is a scalar and its path within the struct, such as "Slots[2].Count".
@@ -161,6 +163,9 @@ func (p *planner) addScalar(t reflect.Type, path string, offset int, tg tag) err
 
 func (p *planner) add(field Field, lanes []codec.Lane) {
 	field.Lane, field.Width = len(p.Lanes), len(lanes)
+	if field.shortcut = field.findShortcut(); field.doubtful(lanes) {
+		p.doubtful = append(p.doubtful, len(p.Fields))
+	}
 	p.Fields = append(p.Fields, field)
 	p.Lanes = append(p.Lanes, lanes...)
 }

@@ -1,6 +1,10 @@
 package wire
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math"
+	"reflect"
+)
 
 // Row is one lane of a page of entities.
 type Row = [PageSize]int32
@@ -32,31 +36,71 @@ func (p *Plan) QuantizePage(rows []Row, values []byte, present uint64) (nonFinit
 // travel are left as they are.
 func (p *Plan) Dequantize(value []byte, lanes []int32) {
 	for i := range p.Fields {
-		f := &p.Fields[i]
-		var raw uint64
-		switch f.coding {
-		case stepped:
-			raw = f.rawOf(f.fromSteps(lanes[f.Lane]))
-		case wrapped:
-			raw = f.rawOf(f.fromTurn(lanes[f.Lane]))
-		case exactBits, entityRef:
-			raw = join(lanes[f.Lane:][:f.Width])
+		switch f := &p.Fields[i]; f.shortcut {
+		case smallInteger:
+			value[f.Offset] = byte(min(int64(lanes[f.Lane])+f.low, f.high))
+		case wholeByte:
+			value[f.Offset] = byte(lanes[f.Lane])
+		case steppedFloat:
+			putFloat(value[f.Offset:], f.fromSteps(lanes[f.Lane]))
+		case wrappedFloat:
+			putFloat(value[f.Offset:], f.fromTurn(lanes[f.Lane]))
+		case wholeWord:
+			binary.NativeEndian.PutUint32(value[f.Offset:], uint32(lanes[f.Lane]))
 		default:
-			f.dequantizeQuaternion(value, lanes[f.Lane:][:f.Width])
-			continue
-		}
-		if f.Size == 4 { // spares the commonest size a call
-			binary.NativeEndian.PutUint32(value[f.Offset:], uint32(raw))
-		} else {
-			f.SetRaw(value, raw)
+			f.dequantize(value, lanes[f.Lane:][:f.Width])
 		}
 	}
+}
+
+func putFloat(at []byte, number float64) {
+	binary.NativeEndian.PutUint32(at, math.Float32bits(float32(number)))
+}
+
+func (f *Field) dequantize(value []byte, lanes []int32) {
+	switch f.coding {
+	case stepped:
+		f.SetNumber(value, f.fromSteps(lanes[0]))
+	case wrapped:
+		f.SetNumber(value, f.fromTurn(lanes[0]))
+	case exactBits, entityRef:
+		f.SetRaw(value, join(lanes))
+	default:
+		f.dequantizeQuaternion(value, lanes)
+	}
+}
+
+// A shortcut gives a common sort of field the result of [Field.dequantize] after one branch.
+type shortcut uint8
+
+const (
+	smallInteger shortcut = iota + 1
+	wholeByte
+	steppedFloat
+	wrappedFloat
+	wholeWord
+)
+
+func (f *Field) findShortcut() shortcut {
+	switch {
+	case f.coding == stepped && f.Size == 1 && f.step == 1:
+		return smallInteger
+	case f.coding == exactBits && f.Size == 1:
+		return wholeByte
+	case f.coding == exactBits && f.Size == 4:
+		return wholeWord
+	case f.coding == stepped && f.Kind == reflect.Float32:
+		return steppedFloat
+	case f.coding == wrapped && f.Kind == reflect.Float32:
+		return wrappedFloat
+	}
+	return 0
 }
 
 // Invalid returns a field whose lanes are out of range or not finite, or nil.
 // Lanes from an untrusted peer pass through it before they are used.
 func (p *Plan) Invalid(lanes []int32) *Field {
-	for i := range p.Fields {
+	for _, i := range p.doubtful {
 		if f := &p.Fields[i]; !f.valid(lanes[f.Lane:][:f.Width]) {
 			return f
 		}

@@ -2,8 +2,10 @@ package motion
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 	"time"
+	"unsafe"
 
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/systems/interest"
@@ -26,6 +28,8 @@ const (
 	surge = 3
 )
 
+var packedAxes = []wire.Scalar{{Size: 4, Kind: reflect.Float32}, {Offset: 4, Size: 4, Kind: reflect.Float32}, {Offset: 8, Size: 4, Kind: reflect.Float32}}
+
 // Settings is what a game declared. A zero field takes its default.
 type Settings struct {
 	// Delay is how far behind the newest snapshot others are drawn.
@@ -41,8 +45,9 @@ type Rules struct {
 	// Snap is the distance in a frame by which an entity at rest teleports.
 	Snap float32
 
-	axes []wire.Scalar
-	lags []Lag
+	axes   []wire.Scalar
+	packed bool // the component starts as an ecs.Vec3 does
+	lags   []Lag
 	// envelope has the greatest least and slowest of the lags.
 	envelope Lag
 }
@@ -66,6 +71,7 @@ func NewRules(game *ecs.Game) *Rules {
 		return r
 	}
 	r.axes, _ = r.Position.Axes()
+	r.packed = slices.Equal(r.axes, packedAxes)
 	x := &r.Position.Plan.Fields[0]
 	width, _ := x.Range()
 	r.Snap = float32(cmp.Or(x.Snap, width/crossingSeconds, unrangedSnap) / frameRate)
@@ -181,6 +187,9 @@ func (r *Rules) Axes() int { return len(r.axes) }
 
 // Read returns the position that a value of the position component holds.
 func (r *Rules) Read(value []byte) ecs.Vec3 {
+	if r.packed {
+		return *(*ecs.Vec3)(unsafe.Pointer((*[unsafe.Sizeof(ecs.Vec3{})]byte)(value)))
+	}
 	var at [3]float32
 	for i, axis := range r.axes {
 		at[i] = float32(axis.Number(value))

@@ -52,8 +52,9 @@ func (s *Sender) Queue(message []byte) {
 	if s.queue == nil {
 		s.queue, s.lost = make([]byte, 0, keptBytes), make([]span, 0, 8)
 	}
-	if done := int(s.base - s.start); len(s.queue)+len(message)+binary.MaxVarintLen32 > cap(s.queue) && done >= len(s.queue)/2 {
-		s.queue, s.start = slices.Delete(s.queue, 0, done), s.base
+	// Moving to the front early keeps a short queue in the same few cache lines.
+	if done := int(s.base - s.start); done > len(s.queue)/2 {
+		s.queue, s.start = s.queue[:copy(s.queue, s.queue[done:])], s.base
 	}
 	s.queue = append(binary.AppendUvarint(s.queue, uint64(len(message))), message...)
 }
