@@ -136,10 +136,11 @@ func withheld(m *Map, history []moment) float64 {
 }
 
 func TestLineOfSightWithholdsTheHiddenAndShowsNobodyLate(t *testing.T) {
-	walls := new(Map) // furniture is not declared, so it neither hides anyone nor excuses lateness
+	var boxes []Box // furniture is not declared, so it neither hides anyone nor excuses lateness
 	for _, wall := range occluders(hall()) {
-		walls.Walls = append(walls.Walls, Box(wall))
+		boxes = append(boxes, Box(wall))
 	}
+	walls := newMap(boxes, nil)
 	for _, c := range []struct {
 		link       string
 		seeds      uint64
