@@ -214,7 +214,7 @@ func (c *Client) redial(now time.Duration) {
 	}
 	switch why := reasonOf(r.next); why {
 	case transport.Open:
-	case transport.NoSuchSession, transport.Interrupted, transport.TimedOut, transport.BadToken, transport.TokenExpired, transport.ServerFull:
+	case transport.NoSuchSession, transport.NotJoinable, transport.Interrupted, transport.TimedOut, transport.BadToken, transport.TokenExpired, transport.ServerFull:
 		r.next = nil
 		c.backOff()
 	default:
