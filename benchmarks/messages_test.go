@@ -124,6 +124,7 @@ func BenchmarkEmit(b *testing.B) {
 		post := events.NewPost(w)
 		for n := 0; b.Loop(); n++ {
 			if ecs.Emit(w, messageScore{1, 2}, ecs.OnTeam(1)); n%perFrame == 0 {
+				post.Seal()
 				post.Clear()
 			}
 		}

@@ -47,7 +47,7 @@ func BenchmarkInterestPass(b *testing.B) {
 			look := func() {
 				pass.Prepare()
 				for i := range views {
-					pass.Look(&views[i], none)
+					pass.Look(&views[i], none, none)
 				}
 			}
 			for range 100 {

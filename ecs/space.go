@@ -38,7 +38,6 @@ type SpacePage struct {
 	Present uint64
 
 	generations wire.Row
-	moved       uint64 // the epoch in which a change was last seen
 }
 
 // SpaceOf returns an index of where every entity that has a P and passes the
@@ -59,16 +58,21 @@ func (r Raw) Space(id ComponentID, filters ...Filter) *Space {
 	chosen.add(w.game, filters)
 	at := slices.IndexFunc(w.spaces, func(s *Space) bool { return s.component == id && s.chosen == chosen })
 	if at < 0 {
-		info := &w.game.components[id]
-		axes, err := info.Axes()
-		if err != nil {
-			panic(fmt.Errorf("ecs: %w", err))
-		}
-		at = len(w.spaces)
-		w.spaces = append(w.spaces, &Space{world: w, component: id, chosen: chosen, axes: axes, values: make([]byte, wire.PageSize*info.Plan.Size)})
+		at, w.spaces = len(w.spaces), append(w.spaces, r.NewSpace(id))
+		w.spaces[at].chosen = chosen
 	}
-	w.spaces[at].refresh()
+	w.spaces[at].Refresh()
 	return w.spaces[at]
+}
+
+// NewSpace returns an empty index that is the caller's alone, and changes only at [Space.Refresh].
+func (r Raw) NewSpace(id ComponentID) *Space {
+	info := &r.world.game.components[id]
+	axes, err := info.Axes()
+	if err != nil {
+		panic(fmt.Errorf("ecs: %w", err))
+	}
+	return &Space{world: r.world, component: id, axes: axes, values: make([]byte, wire.PageSize*info.Plan.Size)}
 }
 
 // Axes returns the two or three fields that make the component a position. See [SpaceOf].
@@ -88,7 +92,8 @@ func (c *ComponentInfo) Axes() ([]wire.Scalar, error) {
 	return axes, nil
 }
 
-func (s *Space) refresh() {
+// Refresh brings the index up to date, and returns the pages that this changed. The caller must not keep the set.
+func (s *Space) Refresh() *bitset.BitSet {
 	store := &s.world.store
 	s.pages = append(s.pages, make([]*SpacePage, store.Pages()-len(s.pages))...)
 	s.bounds = append(s.bounds, make([]bounds, store.Pages()-len(s.bounds))...)
@@ -97,18 +102,21 @@ func (s *Space) refresh() {
 	store.Reshaped(s.synced, &s.touched)
 	s.synced = store.Epoch()
 	for number := range s.touched.EachSet() {
-		s.refreshPage(int(number))
+		if !s.refreshPage(int(number)) {
+			s.touched.Clear(number)
+		}
 	}
+	return &s.touched
 }
 
-func (s *Space) refreshPage(number int) {
+func (s *Space) refreshPage(number int) (changed bool) {
 	present := s.world.store.Gather(s.component, number, s.values)
 	if s.chosen != (selection{}) {
 		present &= s.world.store.Matching(number, &s.chosen.with, &s.chosen.without)
 	}
 	if s.pages[number] == nil {
 		if present == 0 {
-			return
+			return false
 		}
 		s.pages[number] = new(SpacePage)
 	}
@@ -123,15 +131,16 @@ func (s *Space) refreshPage(number int) {
 	page := s.pages[number]
 	s.world.store.Generations(number, &page.generations)
 	if page.Present == present && bytes.Equal(wire.Bytes(&page.Points), wire.Bytes(&s.points)) {
-		return
+		return false
 	}
-	page.Points, page.Present, page.moved = s.points, present, s.synced
+	page.Points, page.Present = s.points, present
 	s.bounds[number] = boundsOf(page)
 	for _, g := range s.grids {
 		if g != nil {
 			g.stale.Set(uint(number))
 		}
 	}
+	return true
 }
 
 // Position returns where e is, and whether it is in the index.
@@ -157,17 +166,6 @@ func (p *SpacePage) At(slot int) Vec3 {
 	return Vec3{p.Points[0][slot], p.Points[1][slot], p.Points[2][slot]}
 }
 
-// Moved adds the pages whose positions may have changed since an earlier call,
-// given that call's result, or zero for all.
-func (s *Space) Moved(since uint64, pages *bitset.BitSet) (now uint64) {
-	for number, page := range s.pages {
-		if page != nil && page.moved >= since {
-			pages.Set(uint(number))
-		}
-	}
-	return s.synced
-}
-
 // bounds is a box around a page's entities.
 type bounds struct{ low, high [3]float32 }
 
@@ -186,6 +184,12 @@ func boundsOf(page *SpacePage) (b bounds) {
 		b.low[axis], b.high[axis] = low, high
 	}
 	return b
+}
+
+// Width returns the longest side of the box around a page's entities.
+func (s *Space) Width(number int) float32 {
+	b := &s.bounds[number]
+	return max(b.high[0]-b.low[0], b.high[1]-b.low[1], b.high[2]-b.low[2])
 }
 
 // MayReach reports whether a page may hold an entity within radius of center.

@@ -37,6 +37,7 @@ type livePlayer struct {
 // connections. At most one process may ever tick a session restored from that
 // image, and only if this one never thaws: otherwise nonces would repeat.
 func (s *Session) Freeze(now time.Duration, into *Image) {
+	s.finishFrame()
 	s.frozen = true
 	s.Copy(into)
 	l := &live{Schema: s.game.Schema(), Ending: s.endingAt != 0, Letters: s.post.Handover(s.world)}

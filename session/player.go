@@ -27,6 +27,7 @@ type player struct {
 	replicas   *replica.Viewer
 	newestSeq  uint64 // of the client's packets
 
+	briefing briefing
 	// The seat's state goes in every snapshot until a packet that carries it is acknowledged.
 	told   stream.Seat
 	toldIn []uint64 // those packets; empty once one is

@@ -93,6 +93,9 @@ func (s *Session) Abandon(now time.Duration, tell bool) {
 // Hold stops the session while its epoch is in doubt, or lets it go on. It
 // neither ticks nor sends nor receives, and joins and evictions wait.
 func (s *Session) Hold(hold bool) {
+	if hold {
+		s.finishFrame()
+	}
 	s.onHold = hold
 	s.settlePause()
 }

@@ -37,6 +37,7 @@ type Session struct {
 
 	frames   *ecs.Frames
 	sender   *replication.Sender
+	shifts   shifts
 	passes   replication.Passes
 	motion   *motion.Rules
 	rewind   *rewind.Pass // nil unless the game has Rewound components
@@ -133,6 +134,9 @@ func (s *Session) start(world *ecs.World) {
 	s.frames = ecs.NewFrames(s.world)
 	s.frames.OnNonFinite = s.reportNonFinite
 	s.sender, s.motion = replication.NewSender(s.frames), motion.NewRules(s.game)
+	if s.shifts.most = 1; s.sender.Deferrable() {
+		s.shifts.most = uint64(min(s.game.Rates().TicksPerFrame(), maxShifts))
+	}
 	if rewind.Declared(s.game) {
 		s.rewind = rewind.NewPass(s.frames, s.motion)
 		rewind.Of(s.world).Pass = s.rewind
@@ -170,22 +174,7 @@ func (s *Session) tick(now time.Duration) {
 			p.peer.Conn.Close(now, transport.Kicked, s.host.out)
 		}
 	}
-	if ticksPerFrame := uint64(s.game.Rates().TicksPerFrame()); s.world.Tick()%ticksPerFrame == 0 {
-		s.replicate(now, s.world.Tick()/ticksPerFrame)
-	}
-}
-
-func (s *Session) replicate(now time.Duration, frame uint64) {
-	start := s.host.stopwatch()
-	s.capture(frame)
-	for _, p := range s.players {
-		before := s.outbox.Sent
-		if p.sendSnapshot(now, frame); s.passes != nil && s.outbox.Sent != before {
-			s.passes.Run(s.world, s.sender, p.seat, s.outbox.Sent-before)
-		}
-	}
-	s.post.Clear()
-	s.stats.Replicating += s.host.stopwatch() - start
+	s.replicate(now)
 }
 
 func (s *Session) capture(frame uint64) {

@@ -13,6 +13,38 @@ import (
 // maxTellings bounds the packets remembered for a client that acknowledges none.
 const maxTellings = 256
 
+// briefing is what a snapshot says of its seat. It is taken at the frame's tick, since the world may go on before the seat's shift.
+type briefing struct {
+	awaited            bool
+	shift              uint64
+	seat               stream.Seat
+	applied, overruled uint64
+}
+
+func (p *player) brief(shift uint64) {
+	s, b := p.session, &p.briefing
+	tier, divisor := s.governor.Tier(p.seat)
+	p.peer.Divisor, p.viewer.Divisor, p.replicas.Divisor = divisor, divisor, divisor
+	b.awaited, b.shift = true, shift
+	b.seat.ID, b.seat.Team, b.seat.Controls, b.seat.Viewpoint = p.seat.ID(), p.seat.Team, p.seat.Controls(), p.seat.Viewpoint()
+	b.seat.Tier, b.seat.Divisor = uint8(tier), uint8(divisor)
+	b.applied, b.overruled = p.inputs.Progress()
+	// To the shooter, waiting for its shift is part of the round trip.
+	delay := time.Duration(shift) * s.game.Rates().Tick()
+	p.shooter.Measure(p.peer.Conn.RTT()+delay, p.peer.Conn.LatestRTT()+delay)
+	s.sender.Aim(p.viewer, delay)
+}
+
+// report tells the client what had become of its inputs by the frame's tick.
+func (p *player) report(out *stream.Outbox, complete bool) {
+	tick := p.session.shifts.frameTick
+	report := p.inputs.Report(tick)
+	if report.Applied, report.Complete = p.briefing.applied, complete; report.Overruled > tick {
+		report.Overruled = p.briefing.overruled
+	}
+	report.Write(&out.Writer, tick)
+}
+
 // sendSnapshot is the order in which a client's budget is spent. Its own entities
 // come first. Messages may then take half of the rest, so that they and the other
 // entities never stall each other, and afterwards whatever those leave.
@@ -21,22 +53,13 @@ func (p *player) sendSnapshot(now time.Duration, frame uint64) {
 	if p.peer.Conn.Closed() != transport.Open {
 		return
 	}
-	tier, divisor := s.governor.Tier(p.seat)
-	p.peer.Divisor, p.viewer.Divisor, p.replicas.Divisor = divisor, divisor, divisor
-	p.shooter.Measure(p.peer.Conn.RTT(), p.peer.Conn.LatestRTT())
-
 	out.Begin(now, &p.peer, frame, s.host.out)
 	if out.Room(stream.MaxSeatBits) > 0 {
-		p.tellSeat(out, stream.Seat{
-			ID: p.seat.ID(), Team: p.seat.Team, Controls: p.seat.Controls(), Viewpoint: p.seat.Viewpoint(),
-			Tier: uint8(tier), Divisor: uint8(divisor),
-		})
+		p.tellSeat(out, p.briefing.seat)
 	}
 	complete, packet := s.sender.Begin(now, p.viewer, out), out.Seq()
 	if out.Room(input.MaxReportBits) > 0 {
-		report := p.inputs.Report(s.world.Tick())
-		report.Complete = complete && out.Seq() == packet
-		report.Write(&out.Writer, s.world.Tick())
+		p.report(out, complete && out.Seq() == packet)
 	}
 	s.probe.lap(passInterest)
 

@@ -106,7 +106,7 @@ func TestASlowerLinkLooksFurtherRoundACornerUpToALimit(t *testing.T) {
 		pass, view := interest.NewPass(frames), &interest.View{Seat: seat, RTT: rtt}
 		frames.Capture(1)
 		pass.Prepare()
-		pass.Look(view, new(bitset.BitSet))
+		pass.Look(view, new(bitset.BitSet), new(bitset.BitSet))
 		return pass.Hidden(view, enemy)
 	}
 	assert.True(t, hiddenAt(walking, 0, 2.2))
@@ -158,7 +158,7 @@ func TestAStrainedLinkLooksFurtherUntilItsClientHasCaughtUp(t *testing.T) {
 			frame++
 			frames.Capture(frame)
 			pass.Prepare()
-			pass.Look(view, new(bitset.BitSet))
+			pass.Look(view, new(bitset.BitSet), new(bitset.BitSet))
 		}
 		return pass.Hidden(view, enemy)
 	}

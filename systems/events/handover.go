@@ -22,7 +22,7 @@ type Letter struct {
 	Entity       ecs.Entity
 }
 
-// Handover returns the events that wait for a snapshot.
+// Handover returns the events that wait for a frame.
 func (p *Post) Handover(w *ecs.World) (letters []Letter) {
 	// The id of a seat that has left may be another's by now.
 	id := func(seat *ecs.Seat) ecs.SeatID {
@@ -31,8 +31,8 @@ func (p *Post) Handover(w *ecs.World) (letters []Letter) {
 		}
 		return seat.ID()
 	}
-	for _, l := range p.letters {
-		letters = append(letters, Letter{slices.Clone(p.arena.bytes(l.encoded)), l.bits, l.to.Reach, id(l.to.Seat), id(l.to.Except), l.to.Team, l.to.Entity})
+	for _, l := range p.open.letters {
+		letters = append(letters, Letter{slices.Clone(p.open.arena.bytes(l.encoded)), l.bits, l.to.Reach, id(l.to.Seat), id(l.to.Except), l.to.Team, l.to.Entity})
 	}
 	return letters
 }
@@ -48,8 +48,8 @@ func (p *Post) Adopt(w *ecs.World, letters []Letter) error {
 		}
 		to := ecs.Target{Reach: l.Reach, Seat: w.Seat(l.Seat), Except: w.Seat(l.Except), Team: l.Team, Entity: l.Entity}
 		if to.Reach != ecs.ReachSeat || to.Seat != nil {
-			p.file(letter{encoded: encoded{len(p.arena), l.Bits}, info: &events[id], to: to})
-			p.arena = slices.Grow(append(p.arena, l.Bytes...), codec.Slack)
+			p.open.file(letter{encoded: encoded{len(p.open.arena), l.Bits}, info: &events[id], to: to})
+			p.open.arena = slices.Grow(append(p.open.arena, l.Bytes...), codec.Slack)
 		}
 	}
 	return nil

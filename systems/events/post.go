@@ -21,19 +21,28 @@ type Stats struct {
 	Handled, Invalid, Limited uint64
 }
 
-// Post holds the events of one frame, each encoded once, until its snapshots are written.
+// Post holds events, each encoded once, until the snapshots of their frame are written.
 type Post struct {
 	Stats Stats
 	// Poor reports whether a seat's link is Poor; with nil, whether every one is.
 	Poor func(*ecs.Seat) bool
 
-	limits  Limits
+	limits Limits
+	// open takes new events while sealed, which has the last frame's, is being sent.
+	open, sealed bag
+	// unreliable holds the letters for the snapshot being written.
+	unreliable []*letter
+}
+
+type bag struct {
 	arena   arena
 	letters []letter
 	// Letters are chained in order: those for one seat by its ID, and all others from 0.
 	chains []chain
-	// unreliable holds the letters for the snapshot being written.
-	unreliable []*letter
+}
+
+func newBag(seats int) bag {
+	return bag{make(arena, 0, 16*usualLetters), make([]letter, 0, usualLetters), make([]chain, seats+1)}
 }
 
 type letter struct {
@@ -48,8 +57,8 @@ type chain struct{ first, last int }
 // NewPost returns the post for a world's events.
 func NewPost(w *ecs.World) *Post {
 	p := &Post{
-		limits: LimitsOf(w.Game()), chains: make([]chain, w.Settings().Seats+1),
-		arena: make(arena, 0, 16*usualLetters), letters: make([]letter, 0, usualLetters), unreliable: make([]*letter, 0, usualLetters),
+		limits: LimitsOf(w.Game()), open: newBag(w.Settings().Seats), sealed: newBag(w.Settings().Seats),
+		unreliable: make([]*letter, 0, usualLetters),
 	}
 	w.Raw().OnEmit(p.add)
 	return p
@@ -63,35 +72,38 @@ func (p *Post) add(info *ecs.EventInfo, to ecs.Target, value unsafe.Pointer) {
 		p.Stats.Shed++
 		return
 	}
-	e, err := p.arena.add(info, value, p.limits.FromServer)
+	e, err := p.open.arena.add(info, value, p.limits.FromServer)
 	if err != nil {
 		panic(fmt.Errorf("ecs: Emit: %w", err))
 	}
-	p.file(letter{encoded: e, info: info, to: to})
+	p.open.file(letter{encoded: e, info: info, to: to})
 }
 
-func (p *Post) file(l letter) {
-	c := &p.chains[0]
+func (b *bag) file(l letter) {
+	c := &b.chains[0]
 	if l.to.Reach == ecs.ReachSeat {
-		c = &p.chains[l.to.Seat.ID()]
+		c = &b.chains[l.to.Seat.ID()]
 	}
-	p.letters = append(p.letters, l)
+	b.letters = append(b.letters, l)
 	if c.first == 0 {
-		c.first = len(p.letters)
+		c.first = len(b.letters)
 	} else {
-		p.letters[c.last-1].next = len(p.letters)
+		b.letters[c.last-1].next = len(b.letters)
 	}
-	c.last = len(p.letters)
+	c.last = len(b.letters)
 }
 
 // Empty reports whether no event waits for a snapshot.
-func (p *Post) Empty() bool { return len(p.letters) == 0 }
+func (p *Post) Empty() bool { return len(p.open.letters)+len(p.sealed.letters) == 0 }
 
-// Clear ends a frame.
+// Seal makes the events so far those of the frame about to be sent. The last one's must have been cleared.
+func (p *Post) Seal() { p.open, p.sealed = p.sealed, p.open }
+
+// Clear ends the sealed frame.
 func (p *Post) Clear() {
-	if len(p.letters) > 0 {
-		clear(p.chains)
-		p.arena, p.letters = p.arena[:0], p.letters[:0]
+	if b := &p.sealed; len(b.letters) > 0 {
+		clear(b.chains)
+		b.arena, b.letters = b.arena[:0], b.letters[:0]
 	}
 }
 
@@ -103,13 +115,13 @@ type Sight interface {
 // Sort queues one client's reliable events, and sets its unreliable ones aside for
 // [Post.Write] and [Post.Drop]. It returns false if the client has fallen too far behind.
 func (p *Post) Sort(seat *ecs.Seat, sight Sight, lane *stream.Sender) (keepingUp bool) {
-	shared, private := p.chains[0].first, p.chains[seat.ID()].first
+	shared, private := p.sealed.chains[0].first, p.sealed.chains[seat.ID()].first
 	for shared != 0 || private != 0 {
 		next := &shared
 		if shared == 0 || private != 0 && private < shared {
 			next = &private
 		}
-		l := &p.letters[*next-1]
+		l := &p.sealed.letters[*next-1]
 		*next = l.next
 		switch {
 		case !l.isFor(seat, sight):
@@ -117,7 +129,7 @@ func (p *Post) Sort(seat *ecs.Seat, sight Sight, lane *stream.Sender) (keepingUp
 			if lane.Backlog() > backlogOf(p.limits.FromServer) {
 				return false
 			}
-			lane.Queue(p.arena.bytes(l.encoded))
+			lane.Queue(p.sealed.arena.bytes(l.encoded))
 			p.Stats.Sent++
 		case l.info.Delivery&ecs.Low != 0 && p.Poor(seat):
 			p.Stats.Shed++
@@ -150,7 +162,7 @@ func (p *Post) Write(out *stream.Outbox, priority ecs.Delivery, keep int) {
 	waiting := p.unreliable[:0]
 	for _, l := range p.unreliable {
 		if l.info.Delivery&priority != 0 && out.Credit() > keep && out.Room(stream.TagBits+l.bits) > 0 {
-			p.arena.writeUnreliable(&out.Writer, l.encoded)
+			p.sealed.arena.writeUnreliable(&out.Writer, l.encoded)
 			p.Stats.Sent++
 		} else {
 			waiting = append(waiting, l)

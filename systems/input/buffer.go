@@ -181,6 +181,9 @@ func (b *Buffer) Report(tick uint64) Report {
 	return report
 }
 
+// Progress returns the ticks that a [Report] would now give as applied and as overruled.
+func (b *Buffer) Progress() (applied, overruled uint64) { return b.report.Applied, b.report.Overruled }
+
 // Overrule notes that a server system has changed what the client predicts. In
 // the casual tier the buffer sees that for itself.
 func (b *Buffer) Overrule(tick uint64) {

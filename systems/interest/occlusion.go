@@ -111,20 +111,33 @@ func (p *Pass) survey() {
 	p.occlusion.scope = sight.Box{Min: ecs.Vec3{X: low[0], Y: low[1], Z: low[2]}, Max: ecs.Vec3{X: high[0], Y: high[1], Z: high[2]}}
 }
 
+// outlook is what the game says of a seat at a frame's tick.
+type outlook struct {
+	exempt bool
+	to     ecs.Vec3
+	wait   float32 // seconds until it teleports there; zero if it will not
+}
+
+func (o *occlusion) ask(w *ecs.World, seat *ecs.Seat) (told outlook) {
+	told.exempt = o.Exempt != nil && o.Exempt(w, seat)
+	if o.Teleport != nil {
+		if to, tick := o.Teleport(w, seat); tick > w.Tick() {
+			told.to, told.wait = to, float32(tick-w.Tick())*o.tick
+		}
+	}
+	return told
+}
+
 // begin turns to a view. Its shadows are cast only if a page needs them.
-func (o *occlusion) begin(w *ecs.World, frame uint64, v *View) {
+func (o *occlusion) begin(frame uint64, v *View) {
 	v.pace.follow(o.Occlusion, frame, v.Divisor)
 	// A frame decides what is drawn until the next one.
 	ahead := float32(v.pace.delay+float64(v.pace.gap+1))*o.frame + float32(o.Lead.Seconds())
 	o.here.stand(v.eye.Add(o.Eye), o.Speed*(ahead+float32(min(v.RTT, o.MaxRTT).Seconds())))
 
-	o.exempt, o.teleports = o.Exempt != nil && o.Exempt(w, v.Seat), false
-	if o.Teleport != nil {
-		to, tick := o.Teleport(w, v.Seat)
-		wait := float32(tick-w.Tick()) * o.tick
-		o.teleports = tick > w.Tick() && wait <= ahead
-		o.next.stand(to.Add(o.Eye), o.here.reach-o.Speed*wait)
-	}
+	told := &v.outlook
+	o.exempt, o.teleports = told.exempt, told.wait > 0 && told.wait <= ahead
+	o.next.stand(told.to.Add(o.Eye), o.here.reach-o.Speed*told.wait)
 }
 
 // occlude takes the enemies behind walls out of a page's view.

@@ -33,7 +33,11 @@ func (p *Pass) prioritize(v *View, number int, slots uint64, urgency *[wire.Page
 	for _, rule := range p.rules.Priorities {
 		for left := slots & p.frame.Pages[number].Has[rule.Component]; left != 0; left &= left - 1 {
 			slot := bits.TrailingZeros64(left)
-			if own := rule.Of(p.world, v.Seat, p.entity(number, slot), urgency[slot]); own == own {
+			e := p.entity(number, slot)
+			if !p.stillHas(e, rule.Component) {
+				continue
+			}
+			if own := rule.Of(p.world, v.Seat, e, urgency[slot]); own == own {
 				urgency[slot] = min(max(own, minNearness/maxWeight), maxWeight)
 			}
 		}

@@ -24,15 +24,15 @@ type Pass struct {
 	// reach is the radius of the widest ring; slack, the narrowest hysteresis of an outermost one.
 	reach, slack float32
 
-	placing    uint64     // every slot if the game has a position component, else none
-	space      *ecs.Space // nil without a position component
-	spaceEpoch uint64
-	pages      []summary
-	reaches    []float32  // by page: the radius of the widest ring of anything in it
-	occlusion  *occlusion // nil without line of sight
+	placing   uint64     // every slot if the game has a position component, else none
+	space     *ecs.Space // as of the frame; nil without a position component
+	pages     []summary
+	reaches   []float32  // by page: the radius of the widest ring of anything in it
+	occlusion *occlusion // nil without line of sight
 
 	regrouped bitset.BitSet // pages that every viewer looks at in this frame
 	hot       bitset.BitSet // pages that a viewer looks at if they are nearby
+	dozing    bitset.BitSet // hot pages that it may pass over
 	anywhere  bitset.BitSet // pages that count as nearby to all
 	fickle    bitset.BitSet // pages whose visibility can change though nothing in them does
 
@@ -47,6 +47,9 @@ type summary struct {
 	filtered, mayFollow      uint64
 	private, occludable      uint64
 	revealable               uint64
+
+	scattered bool
+	rephased  uint64 // the frame in which that last changed
 
 	following uint64
 	leaders   *[wire.PageSize]ecs.Entity
@@ -65,7 +68,7 @@ func NewPass(frames *ecs.Frames) *Pass {
 	p := &Pass{frames: frames, world: frames.World(), slack: math.MaxFloat32}
 	p.rules = ecs.Extension[Rules](p.world.Game())
 	if p.rules.usual != nil {
-		p.placing = ^uint64(0)
+		p.placing, p.space = ^uint64(0), p.world.Raw().NewSpace(p.rules.position.ID)
 		p.kinds = append(slices.Clone(p.rules.kinds), p.rules.usual)
 	}
 	for _, k := range p.kinds {
@@ -73,6 +76,12 @@ func NewPass(frames *ecs.Frames) *Pass {
 	}
 	p.occlusion = newOcclusion(p.world.Game())
 	return p
+}
+
+// Deferrable reports whether a view that was aimed at a frame's tick may look at that
+// frame on a later one. It may not if the game's code would be asked what to keep secret.
+func (p *Pass) Deferrable() bool {
+	return len(p.rules.Filters)+len(p.rules.Reveals) == 0 && (len(p.rules.Leaders) == 0 || len(p.rules.Private) == 0)
 }
 
 // Prepare takes in the newest frame. It must be called once for each.
@@ -87,9 +96,9 @@ func (p *Pass) Prepare() {
 		}
 	}
 	p.hot.ClearAll().InPlaceUnion(&p.frames.Changed)
-	if p.rules.position != nil {
-		p.space = p.world.Raw().Space(p.rules.position.ID)
-		p.spaceEpoch = p.space.Moved(p.spaceEpoch, &p.hot)
+	if p.space != nil {
+		p.hot.InPlaceUnion(p.space.Refresh())
+		p.chooseDozers()
 	}
 	for number := range p.fickle.EachSet() {
 		p.hot.Set(number)
@@ -152,6 +161,7 @@ func (p *Pass) findLeaders(number int) {
 		s.following, s.leaders[slot] = s.following|1<<slot, leader
 		leaderPage, _ := leader.Page()
 		p.hot.Set(uint(leaderPage))
+		p.dozing.Clear(uint(leaderPage))
 	}
 }
 
@@ -179,6 +189,12 @@ func (p *Pass) leader(e ecs.Entity) ecs.Entity {
 	return 0
 }
 
+// entity returns the holder of a slot in the frame.
 func (p *Pass) entity(number, slot int) ecs.Entity {
-	return p.world.Raw().At(number*wire.PageSize + slot)
+	return wire.NewEntity(uint32(number*wire.PageSize+slot), uint32(p.frame.Pages[number].Generations[slot]))
+}
+
+// stillHas reports whether an entity of the frame lives and has a component, on what may be a later tick.
+func (p *Pass) stillHas(e ecs.Entity, id ecs.ComponentID) bool {
+	return slices.Contains(p.world.Raw().Components(e), id)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/tickwire/tickwire/ecs"
 )
@@ -61,6 +62,8 @@ type kind struct {
 	rings     []Ring
 	// limits holds each ring's squared radius for entering, then for staying.
 	limits []float32
+	// watch holds those of the outermost ring, and that for entering the next if there is one.
+	watch []float32
 	// turns holds, for each ring, the slots that are due at each phase of its period.
 	turns [][]uint64
 }
@@ -100,6 +103,10 @@ func newKind(component *ecs.ComponentInfo, rings []Ring, rates ecs.Rates) (*kind
 		k.limits = append(k.limits, ring.Radius*ring.Radius, stay*stay)
 		k.turns = append(k.turns, turnsOf(max(int(math.Round(float64(rates.Replicate)/ring.Hz)), 1)))
 	}
+	last := len(k.limits) - 2
+	if k.watch = slices.Clone(k.limits[last:]); last > 0 {
+		k.watch = append(k.watch, k.limits[last-2])
+	}
 	return k, nil
 }
 
@@ -115,15 +122,6 @@ func turnsOf(period int) []uint64 {
 		}
 	}
 	return turns
-}
-
-// due returns the slots of a page whose turn it is in one ring.
-func (k *kind) due(ring, page int, frame uint64) uint64 {
-	turns := k.turns[ring]
-	if len(turns) == 1 {
-		return turns[0]
-	}
-	return turns[(uint64(page*groupsPerPage)+frame)%uint64(len(turns))]
 }
 
 func (k *kind) outermost() float32 { return k.rings[len(k.rings)-1].Radius }

@@ -61,7 +61,11 @@ func (p *Pass) weigh(number int) *[wire.PageSize]float32 {
 	for _, rule := range p.rules.Weights {
 		for left := p.frame.Pages[number].Has[rule.Component]; left != 0; left &= left - 1 {
 			slot := bits.TrailingZeros64(left)
-			if weight := s.weights[slot] * rule.Of(p.world, p.entity(number, slot)); weight == weight {
+			e := p.entity(number, slot)
+			if !p.stillHas(e, rule.Component) {
+				continue
+			}
+			if weight := s.weights[slot] * rule.Of(p.world, e); weight == weight {
 				s.weights[slot] = min(max(weight, 1.0/maxWeight), maxWeight)
 			}
 		}

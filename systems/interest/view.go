@@ -20,13 +20,17 @@ type View struct {
 	Divisor int
 
 	begun  bool
+	aimed  uint64 // one more than the frame
+	anew   bool   // nothing that it remembers can be relied on
 	team   ecs.Team
 	eye    ecs.Vec3
 	hasEye bool
 	pages  sparse.Table[seen]
 
-	sweep sweep
-	pace  pace
+	sweep     sweep
+	outskirts outskirts
+	pace      pace
+	outlook   outlook
 }
 
 // seen is a view's memory of one page.
@@ -48,23 +52,42 @@ type Sight struct {
 	Owned, Teamed uint64
 }
 
-// Look returns the pages in which anything may have changed for a viewer, and
-// those in also, in order. The result is valid until the next call. It must be
-// called for every frame.
-func (p *Pass) Look(v *View, also *bitset.BitSet) []Sight {
-	anew := !v.begun || v.team != v.Seat.Team
-	v.begun, v.team = true, v.Seat.Team
-	p.choosePages(v, anew)
-	p.work.InPlaceUnion(also)
+// Aim takes from the world all that a view needs of it, so that [Pass.Look] may wait for a later tick.
+func (p *Pass) Aim(v *View) {
+	v.anew = v.anew || !v.begun || v.team != v.Seat.Team
+	v.aimed, v.team = p.frame.Number+1, v.Seat.Team
+	if p.space != nil {
+		p.moveEye(v)
+	}
 	if p.occlusion != nil {
-		p.occlusion.begin(p.world, p.frame.Number, v)
+		v.outlook = p.occlusion.ask(p.world, v.Seat)
+	}
+}
+
+// Look returns, in order, the pages in which anything may have changed for a
+// viewer, those that are owed, and those that are waiting unless they doze. The
+// result is valid until the next call. It must be called for every frame.
+func (p *Pass) Look(v *View, waiting, owed *bitset.BitSet) []Sight {
+	if v.aimed != p.frame.Number+1 {
+		p.Aim(v)
+	}
+	anew := v.anew
+	v.begun, v.anew = true, false
+	p.choosePages(v, anew)
+	p.work.InPlaceUnion(waiting)
+	if !anew && v.hasEye && p.dozing.Any() {
+		p.passOver(v)
+	}
+	p.work.InPlaceUnion(owed)
+	if p.occlusion != nil {
+		p.occlusion.begin(p.frame.Number, v)
 	}
 
 	p.sights = p.sights[:0]
 	for i, word := range p.work.Words() {
 		for ; word != 0; word &= word - 1 {
 			number := uint(64*i + bits.TrailingZeros64(word))
-			p.lookAt(v, int(number), anew, anew || p.hot.Test(number) || also.Test(number))
+			p.lookAt(v, int(number), anew, anew || p.hot.Test(number) || waiting.Test(number) || owed.Test(number))
 		}
 	}
 	if len(p.rules.Leaders) > 0 {
@@ -76,7 +99,6 @@ func (p *Pass) Look(v *View, also *bitset.BitSet) []Sight {
 }
 
 func (p *Pass) choosePages(v *View, anew bool) {
-	p.aim(v)
 	p.work.ClearAll()
 	if anew {
 		p.work.FlipRange(0, uint(len(p.frame.Pages)))
@@ -96,12 +118,9 @@ func (p *Pass) choosePages(v *View, anew bool) {
 	}
 }
 
-// aim puts the eye at the seat's viewpoint. Without a viewpoint the eye stays,
+// moveEye puts the eye at the seat's viewpoint. Without a viewpoint the eye stays,
 // so that a dead player still sees where it fell.
-func (p *Pass) aim(v *View) {
-	if p.space == nil {
-		return
-	}
+func (p *Pass) moveEye(v *View) {
 	eye, ok := p.space.Position(v.Seat.Viewpoint())
 	if length := eye.Len(); !ok || length != length || v.hasEye && eye == v.eye {
 		return
@@ -132,6 +151,9 @@ func (p *Pass) lookAt(v *View, number int, anew, needed bool) {
 	s.inView, s.due = s.owned|rules.unplaced&^(rules.mayFollow&p.placing), s.owned|rules.unplaced
 	for _, group := range rules.placed {
 		p.place(v, number, group, s)
+	}
+	if len(rules.placed) == 1 && number < len(v.outskirts.within) {
+		v.outskirts.note(number, s, len(rules.placed[0].kind.rings))
 	}
 	s.inView |= rules.always | rules.toTeam&s.teamed
 	s.inView = p.filter(v, number, s.inView&^rules.following, s.owned)
@@ -180,7 +202,7 @@ func (p *Pass) place(v *View, number int, group placed, s *seen) {
 		if ring == len(k.rings)-1 {
 			inside = group.slots // whatever else is in view takes the slowest turn
 		}
-		s.due |= inside & outside & k.due(ring, number, p.frame.Number)
+		s.due |= inside & outside & p.due(k, ring, number)
 		outside &^= inside
 	}
 }

@@ -26,8 +26,7 @@ func (s *Sender) audit() {
 	}
 	for range auditTries {
 		number := int(v.auditor.Next(&v.ledgers.Pages))
-		l := v.ledgers.Find(number)
-		l.date(frame)
+		l := v.dated(number)
 		l.rest(age, 0)
 		if l.filled&(1<<age) != 0 && *l.heldAt(age) != 0 {
 			v.auditDue = !s.writeAudit(number, l, age)

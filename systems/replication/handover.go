@@ -21,6 +21,7 @@ func (v *Viewer) Handover() Holdings {
 // Adopt tells a new viewer what its client holds as of a frame. Each of those
 // entities is then sent in full or removed, so the client's view never empties.
 func (v *Viewer) Adopt(frame *ecs.Frame, h Holdings) {
+	v.frame = frame.Number
 	for page, slots := range h {
 		if page < 0 || page >= len(frame.Pages) || slots == 0 {
 			continue

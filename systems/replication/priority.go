@@ -17,10 +17,10 @@ const minContenders = 128
 // impatience compounds priority each frame, so that even the least urgent entity waits seconds, not minutes.
 const impatience = 1.02
 
-// owedPages returns the pages that need a look though nothing in them may have changed.
+// owedPages returns the pages of the backlog that compete in this frame.
 func (s *Sender) owedPages() *bitset.BitSet {
 	v := s.viewer
-	s.pages.ClearAll().InPlaceUnion(&v.waiting)
+	s.pages.ClearAll()
 	places := max(minContenders, s.out.Credit()/v.recordBits)
 	for i := range v.backlog {
 		// Each backlog gets one page at least, so that the near one cannot starve the other.

@@ -15,6 +15,7 @@ func (v *Viewer) Recall() {
 			l := v.ledgers.Ensure(int(d.page))
 			l.leaving |= d.slots &^ l.known
 			l.restate(d.slots)
+			v.backlog[0].Set(uint(d.page))
 		} else if l := v.ledgers.Find(int(d.page)); l != nil {
 			l.lost(d.frame, d.slots)
 		}
@@ -34,8 +35,8 @@ func (v *Viewer) Holds(page int) (known, owned uint64) {
 }
 
 // Trail returns the frames in which the client has the state of a slot that it
-// [Viewer.Holds], as a set of ages before the newest frame.
-func (v *Viewer) Trail(page, slot int) (ages uint64) {
+// [Viewer.Holds], as a set of ages before the newest frame, which it may yet await.
+func (v *Viewer) Trail(page, slot int, newest uint64) (ages uint64) {
 	l := v.upToDate(page)
 	var places uint32 // in the ring, the first highest
 	for _, held := range &l.held {
@@ -49,6 +50,10 @@ func (v *Viewer) Trail(page, slot int) (ages uint64) {
 	// What was forgotten is taken to have been sent in every frame, or a new component would make its entity unhittable.
 	if l.amnesic>>slot&1 != 0 && v.frame-l.forgotAt < ecs.FrameRing {
 		ages |= 1<<ecs.FrameRing - 1<<bits.Len64(ages)
+	}
+	const oldest = 1 << (ecs.FrameRing - 1)
+	if ages <<= newest - v.frame; ages > oldest {
+		ages = ages%oldest | oldest
 	}
 	return ages
 }
@@ -66,8 +71,7 @@ func (v *Viewer) Unsampled(page int, first, last uint64) uint64 {
 }
 
 func (v *Viewer) upToDate(page int) *ledger {
-	l := v.ledgers.Find(page)
-	l.date(v.frame)
+	l := v.dated(page)
 	l.rest(int(min(v.frame-v.settled, ecs.FrameRing)), 0)
 	return l
 }

@@ -40,6 +40,8 @@ type Sender struct {
 type Stats struct {
 	// Due is the entity updates whose turn came in a page that changed, whether or not they changed too.
 	Due uint64
+	// Pages is the pages looked at, once for each viewer.
+	Pages uint64
 	// Records is those sent, and Full the part of them that had no baseline.
 	Records, Full uint64
 	// Bits is the size of all records, removals and audits, with their framing.
@@ -67,10 +69,20 @@ func (s *Sender) Prepare() {
 	s.encoder.reset()
 }
 
+// Deferrable reports whether the game lets [Sender.Begin] wait for a later tick than the frame's.
+func (s *Sender) Deferrable() bool { return s.interest.Deferrable() }
+
+// Aim fixes a viewer's place and team at the frame's tick, for a snapshot that is sent so much later.
+func (s *Sender) Aim(v *Viewer, delay time.Duration) {
+	v.delay = delay
+	s.interest.Aim(&v.view)
+}
+
 // Begin starts a client's snapshot with the entities that it predicts, so that
 // no budget delays them. It reports whether all of those fit the open packet,
 // which then tells the client their whole state. [Sender.Finish] must follow.
 func (s *Sender) Begin(now time.Duration, v *Viewer, out *stream.Outbox) (complete bool) {
+	v.frames = s.frames
 	v.settle(now, s.frame.Number)
 	s.viewer, s.out, s.usable, s.records, s.bitsBefore = v, out, v.usableAges(s.frame.Number), 0, s.Stats.Bits
 	s.wanted, s.section = s.gather(), section{}
@@ -145,13 +157,15 @@ func (s *Sender) gather() (wanted int) {
 	v, frame := s.viewer, s.frame.Number
 	settledAge := v.settledAge(frame)
 	s.offers = s.offers[:0]
-	sights := s.interest.Look(&v.view, s.owedPages())
+	sights := s.interest.Look(&v.view, &v.waiting, s.owedPages())
 	// In a loop this short, the ledgers' cache misses overlap.
 	for i := range sights {
 		if l := v.ledgers.Find(sights[i].Page); l != nil {
+			v.catchUp(sights[i].Page, l, frame-1)
 			l.date(frame)
 		}
 	}
+	s.Stats.Pages += uint64(len(sights))
 	for i := range sights {
 		sight := &sights[i]
 		if sight.Visible == 0 && v.ledgers.Find(sight.Page) == nil {

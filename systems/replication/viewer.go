@@ -27,7 +27,9 @@ type Viewer struct {
 	Divisor int
 
 	view    interest.View
+	frames  *ecs.Frames
 	conn    *transport.Conn
+	delay   time.Duration // from a frame's tick to its snapshot
 	ledgers sparse.Table[ledger]
 	flight  stream.Flight[delivery]
 
@@ -71,8 +73,7 @@ func (v *Viewer) Resync(now time.Duration) bool {
 	}
 	v.resyncedAt = now
 	for page := range v.ledgers.Pages.EachSet() {
-		l := v.ledgers.Find(int(page))
-		l.date(v.frame)
+		l := v.dated(int(page))
 		l.forget(l.known)
 		v.waiting.Set(page)
 	}
@@ -81,7 +82,7 @@ func (v *Viewer) Resync(now time.Duration) bool {
 
 // settle applies the acknowledgements that have arrived.
 func (v *Viewer) settle(now time.Duration, frame uint64) {
-	v.view.RTT, v.view.Divisor = v.conn.RTT(), v.Divisor
+	v.view.RTT, v.view.Divisor = v.conn.RTT()+v.delay, v.Divisor
 	v.Recall()
 	v.frame, v.settled = frame, frame-1
 	if oldest := v.flight.Oldest(); oldest != nil {
@@ -92,6 +93,34 @@ func (v *Viewer) settle(now time.Duration, frame uint64) {
 	} else if now-v.ackedAt >= maxSilence {
 		v.floor = frame
 	}
+}
+
+// catchUp takes into a ledger the changes up to a frame that it missed while its
+// page dozed. They are to values alone, since any other wakes a page for all.
+func (v *Viewer) catchUp(number int, l *ledger, last uint64) {
+	if l.dated >= last || l.known == 0 || v.frames.At(last).Pages[number].Frame <= l.dated {
+		return
+	}
+	for frame := max(l.dated, last-min(last, interest.MaxDoze)) + 1; frame <= last; frame++ {
+		page := v.frames.At(frame).Pages[number]
+		if page.Frame != frame {
+			continue
+		}
+		if woken := l.pick(&page.Changes.Values) & l.known &^ l.stale; woken != 0 {
+			l.date(frame)
+			l.rest(v.settledAge(frame), woken)
+			l.stale |= woken
+		}
+		l.moving |= l.pick(&page.Changes.Motion) & l.known
+	}
+}
+
+// dated returns the ledger of a page, brought up to the newest frame sent.
+func (v *Viewer) dated(page int) *ledger {
+	l := v.ledgers.Find(page)
+	v.catchUp(page, l, v.frame)
+	l.date(v.frame)
+	return l
 }
 
 // deliver notes that the packet numbered seq carries records of the present frame.
@@ -108,7 +137,7 @@ func (v *Viewer) settledAge(frame uint64) int {
 	if v.settled < v.floor {
 		return ecs.FrameRing
 	}
-	return int(min(frame-v.settled, ecs.FrameRing))
+	return int(min(frame-min(v.settled, frame-1), ecs.FrameRing))
 }
 
 // usableAges returns the set of ages that may be baselines.

@@ -165,7 +165,7 @@ func (g *gaze) sight(number, slot, carriers int) (s Sighting, ok bool) {
 		if owned>>slot&1 == 0 {
 			lag = g.motion.LagOf(has)
 		}
-		trail := motion.Trail{Newest: latest, Ages: g.shooter.Viewer.Trail(number, slot) >> (latest - g.newest) << (latest - g.newest)}
+		trail := motion.Trail{Newest: latest, Ages: g.shooter.Viewer.Trail(number, slot, latest) >> (latest - g.newest) << (latest - g.newest)}
 		s.past, ok = true, g.locate(&s, trail, lag, g.buffers != nil && has(g.motion.Position.ID))
 	}
 	ok = ok && (!s.past || g.lived(s.Entity, s.span.Base))
