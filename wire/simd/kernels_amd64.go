@@ -79,3 +79,6 @@ func nearSegmentAVX2(p *Points, origin, direction *[3]float32, length, radiusSqu
 //
 //go:noescape
 func inWedgesAVX2(u, v *[pageSize]float32, wedges []Wedge) uint64
+
+//go:noescape
+func prefetch(start *byte, size uintptr)

@@ -963,3 +963,18 @@ done:
 	MOVQ      AX, ret+40(FP)
 	VZEROUPPER
 	RET
+
+// func prefetch(start *byte, size uintptr)
+// Requires: MMX+
+TEXT ·prefetch(SB), NOSPLIT, $0-16
+	MOVQ start+0(FP), AX
+	MOVQ size+8(FP), CX
+	ADDQ AX, CX
+	ANDQ $-64, AX
+
+next:
+	PREFETCHT0 (AX)
+	ADDQ       $0x40, AX
+	CMPQ       AX, CX
+	JB         next
+	RET
