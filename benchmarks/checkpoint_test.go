@@ -10,11 +10,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/tickwire/tickwire/client"
 	"github.com/tickwire/tickwire/control/checkpoint"
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/examples/arena"
-	"github.com/tickwire/tickwire/session/sessiontest"
 	"github.com/tickwire/tickwire/systems"
 )
 
@@ -79,12 +77,8 @@ func measureCheckpoint(b *testing.B, w *ecs.World, step func()) {
 }
 
 func BenchmarkCheckpointArena(b *testing.B) {
-	atSizes(b, "players", []int{10, 100, 1000}, func(b *testing.B, players int) {
-		m := sessiontest.New(b, arena.Game, sessiontest.Config{Seed: 1, Seats: players, Link: cleanLink})
-		for range players {
-			m.Join(client.BotOf(arena.Bot))
-		}
-		m.Run(min(10*time.Second, 2000*time.Second/time.Duration(players)))
+	atSizes(b, "players", sessionSizes, func(b *testing.B, players int) {
+		m := playedArena(b, players)
 		measureCheckpoint(b, m.World(), m.Step)
 	})
 }

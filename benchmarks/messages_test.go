@@ -81,7 +81,7 @@ func BenchmarkQuietReplicas(b *testing.B) {
 
 // BenchmarkReplicaBacklog is a frame in which one player has room for ten of the replicas that it is owed.
 func BenchmarkReplicaBacklog(b *testing.B) {
-	atSizes(b, "owed", []int{1000, 10_000}, func(b *testing.B, replicas int) {
+	atSizes(b, "owed", []int{100, 1000, 10_000}, func(b *testing.B, replicas int) {
 		r := newReplicaRig(1, replicas)
 		systems.Resync(r.World, r.Seat(1))
 		for next := 0; b.Loop(); {
@@ -100,7 +100,7 @@ func BenchmarkReplicaWrite(b *testing.B) {
 		game := messageGame.With(
 			ecs.OnStart(func(w *ecs.World) { systems.NewReplica(w, "score", messageScore{}) }),
 			ecs.Server(func(w *ecs.World) { systems.ReplicaNamed[messageScore](w, "score").Write(w).Red += change }))
-		atSizes(b, fmt.Sprintf("change=%d/players", change), []int{100, 1000}, func(b *testing.B, players int) {
+		atSizes(b, fmt.Sprintf("change=%d/players", change), []int{10, 100, 1000}, func(b *testing.B, players int) {
 			measure(b, game, client.Bot{}, players, cleanLink, 3*time.Second)
 		})
 	}
@@ -108,7 +108,7 @@ func BenchmarkReplicaWrite(b *testing.B) {
 
 // BenchmarkReplicaRows finds and encodes one change in a long list.
 func BenchmarkReplicaRows(b *testing.B) {
-	atSizes(b, "rows", []int{100, 1000}, func(b *testing.B, rows int) {
+	atSizes(b, "rows", []int{10, 100, 1000}, func(b *testing.B, rows int) {
 		r := newReplicaRig(1, 0)
 		for board := systems.NewReplica(r.World, "board", messageBoard{make([]messageScore, rows)}); b.Loop(); {
 			board.Write(r.World).Rows[rows/2].Red++
@@ -119,7 +119,7 @@ func BenchmarkReplicaRows(b *testing.B) {
 
 // BenchmarkEmit is one event, in frames of so many.
 func BenchmarkEmit(b *testing.B) {
-	atSizes(b, "events", []int{100, 1000}, func(b *testing.B, perFrame int) {
+	atSizes(b, "events", []int{10, 100, 1000}, func(b *testing.B, perFrame int) {
 		w := ecs.NewWorld(messageGame, ecs.Settings{})
 		post := events.NewPost(w)
 		for n := 0; b.Loop(); n++ {
@@ -131,9 +131,23 @@ func BenchmarkEmit(b *testing.B) {
 	})
 }
 
+// BenchmarkEvents is a whole tick of 100 players, who all get so many events a second.
+func BenchmarkEvents(b *testing.B) {
+	for name, delivery := range map[string]ecs.Delivery{"reliable": ecs.Reliable, "unreliable": ecs.High} {
+		atSizes(b, name+"/perSecond", []int{0, 20, 200, 2000}, func(b *testing.B, rate int) {
+			game := ecs.Define("events", ecs.Event[messageScore](delivery), ecs.Server(func(w *ecs.World) {
+				for range int(w.Tick())*rate/60 - int(w.Tick()-1)*rate/60 {
+					ecs.Emit(w, messageScore{1, 2})
+				}
+			}))
+			measure(b, game, client.Bot{}, 100, cleanLink, 3*time.Second)
+		})
+	}
+}
+
 // BenchmarkZones is a tick with as many zones as players, each of whom stands in one.
 func BenchmarkZones(b *testing.B) {
-	atSizes(b, "zones", []int{100, 1000}, func(b *testing.B, zones int) {
+	atSizes(b, "zones", []int{10, 100, 1000}, func(b *testing.B, zones int) {
 		r := newReplicaRig(zones, 0)
 		for seat := range r.Seats() {
 			at := messagePlace{float32(seat.ID() % 32 * 30), float32(seat.ID() / 32 * 30)}

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tickwire/tickwire/ecs"
+	"github.com/tickwire/tickwire/systems"
 	"github.com/tickwire/tickwire/wire"
 )
 
@@ -36,8 +37,8 @@ func storeMove(w *ecs.World) {
 }
 
 // storeWorld scatters entities at random, one to every 100 square metres.
-func storeWorld(movers, motionless int) (w *ecs.World, entities []ecs.Entity) {
-	w = ecs.NewWorld(storeGame, ecs.Settings{Seed: 1})
+func storeWorld(movers, motionless int, options ...ecs.Option) (w *ecs.World, entities []ecs.Entity) {
+	w = ecs.NewWorld(storeGame.With(options...), ecs.Settings{Seed: 1})
 	side := 10 * float32(math.Sqrt(float64(movers+motionless)))
 	place := func() storePos { return storePos{w.Rand().Float32() * side, w.Rand().Float32() * side} }
 	w.Run(func(w *ecs.World) {
@@ -55,85 +56,128 @@ func storeReportEach(b *testing.B, count int, unit string) {
 	b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(count), "ns/"+unit)
 }
 
+// atStoreSizes runs a benchmark whose op is a pass over all of a world's entities.
+func atStoreSizes(b *testing.B, run func(*testing.B, *ecs.World, []ecs.Entity)) {
+	atSizes(b, "entities", []int{1000, 10_000, 100_000}, func(b *testing.B, count int) {
+		w, entities := storeWorld(count, 0)
+		run(b, w, entities)
+		storeReportEach(b, count, "entity")
+	})
+}
+
 func BenchmarkStoreColumnLoop(b *testing.B) {
-	w, entities := storeWorld(10_000, 0)
-	for b.Loop() {
-		storeMove(w)
-	}
-	storeReportEach(b, len(entities), "entity")
+	atStoreSizes(b, func(b *testing.B, w *ecs.World, _ []ecs.Entity) {
+		for b.Loop() {
+			storeMove(w)
+		}
+	})
 }
 
 func BenchmarkStoreEach2(b *testing.B) {
-	w, entities := storeWorld(10_000, 0)
-	for b.Loop() {
-		ecs.Each2(w, func(_ ecs.Entity, p *storePos, v *storeVel) { p.X, p.Y = p.X+v.X, p.Y+v.Y })
-	}
-	storeReportEach(b, len(entities), "entity")
+	atStoreSizes(b, func(b *testing.B, w *ecs.World, _ []ecs.Entity) {
+		for b.Loop() {
+			ecs.Each2(w, func(_ ecs.Entity, p *storePos, v *storeVel) { p.X, p.Y = p.X+v.X, p.Y+v.Y })
+		}
+	})
 }
 
-func BenchmarkStoreRandomGet(b *testing.B) {
-	w, entities := storeWorld(1000, 0)
-	w.Rand().Shuffle(len(entities), func(i, j int) { entities[i], entities[j] = entities[j], entities[i] })
-	run := func(name string, pass func()) {
+func BenchmarkStoreRandom(b *testing.B) {
+	run := func(name string, pass func(*ecs.World, []ecs.Entity)) {
 		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				pass()
-			}
-			storeReportEach(b, len(entities), "get")
+			atStoreSizes(b, func(b *testing.B, w *ecs.World, entities []ecs.Entity) {
+				w.Rand().Shuffle(len(entities), func(i, j int) { entities[i], entities[j] = entities[j], entities[i] })
+				for b.Loop() {
+					pass(w, entities)
+				}
+			})
 		})
 	}
-	run("Get", func() {
+	run("Get", func(w *ecs.World, entities []ecs.Entity) {
 		for _, e := range entities {
 			ecs.Get[storePos](w, e).X++
 		}
 	})
-	run("Getter", func() {
+	run("Getter", func(w *ecs.World, entities []ecs.Entity) {
 		positions := ecs.GetterOf[storePos](w)
 		for _, e := range entities {
 			positions.Get(e).X++
 		}
 	})
+	run("Read", func(w *ecs.World, entities []ecs.Entity) {
+		for _, e := range entities {
+			if at, ok := ecs.Read[storePos](w, e); !ok || at.X < 0 {
+				panic("an entity is misplaced")
+			}
+		}
+	})
 }
 
+// BenchmarkStoreOpenQuery opens a query that matches one entity, in a world of many archetypes.
 func BenchmarkStoreOpenQuery(b *testing.B) {
-	w, _ := storeWorld(1, 1)
-	for b.Loop() {
-		ecs.Each2(w, func(ecs.Entity, *storePos, *storeVel) {})
+	type mark[Digit any] struct{}
+	game := storeGame.With(
+		ecs.Component[mark[[0]int]](), ecs.Component[mark[[1]int]](), ecs.Component[mark[[2]int]](), ecs.Component[mark[[3]int]](), ecs.Component[mark[[4]int]](),
+		ecs.Component[mark[[5]int]](), ecs.Component[mark[[6]int]](), ecs.Component[mark[[7]int]](), ecs.Component[mark[[8]int]](), ecs.Component[mark[[9]int]]())
+	marks := []any{
+		mark[[0]int]{}, mark[[1]int]{}, mark[[2]int]{}, mark[[3]int]{}, mark[[4]int]{},
+		mark[[5]int]{}, mark[[6]int]{}, mark[[7]int]{}, mark[[8]int]{}, mark[[9]int]{},
 	}
+	atSizes(b, "archetypes", []int{10, 100, 1000}, func(b *testing.B, archetypes int) {
+		w := ecs.NewWorld(game, ecs.Settings{})
+		w.Spawn(storePos{}, storeVel{})
+		for number := range archetypes - 1 {
+			components := []any{storePos{}}
+			for digit, mark := range marks {
+				if number>>digit&1 != 0 {
+					components = append(components, mark)
+				}
+			}
+			w.Spawn(components...)
+		}
+		for b.Loop() {
+			ecs.Each2(w, func(ecs.Entity, *storePos, *storeVel) {})
+		}
+	})
 }
 
 func BenchmarkStoreSpawnAndDespawn(b *testing.B) {
-	w, entities := storeWorld(1000, 0)
-	churn := func() {
-		for _, e := range entities {
-			w.Despawn(e)
+	atStoreSizes(b, func(b *testing.B, w *ecs.World, entities []ecs.Entity) {
+		churn := func() {
+			for _, e := range entities {
+				w.Despawn(e)
+			}
+			for i := range entities {
+				entities[i] = w.Spawn(storePos{X: float32(i)}, storeVel{Y: float32(i)})
+			}
 		}
-		for i := range entities {
-			entities[i] = w.Spawn(storePos{X: float32(i)}, storeVel{Y: float32(i)})
+		for b.Loop() {
+			churn()
 		}
-	}
-	for b.Loop() {
-		churn()
-	}
-	storeReportEach(b, len(entities), "entity")
+	})
 }
 
 func BenchmarkStoreAddAndRemoveTag(b *testing.B) {
-	w, entities := storeWorld(1000, 0)
-	for b.Loop() {
-		for _, e := range entities {
-			ecs.Add(w, e, storeTag{})
+	atStoreSizes(b, func(b *testing.B, w *ecs.World, entities []ecs.Entity) {
+		for b.Loop() {
+			for _, e := range entities {
+				ecs.Add(w, e, storeTag{})
+			}
+			for _, e := range entities {
+				ecs.Remove[storeTag](w, e)
+			}
 		}
-		for _, e := range entities {
-			ecs.Remove[storeTag](w, e)
-		}
-	}
-	storeReportEach(b, len(entities), "entity")
+	})
 }
 
+// BenchmarkSpace searches 20 m around an entity. A game with interest gives neighbours adjacent ids, and one without has them scattered.
 func BenchmarkSpace(b *testing.B) {
-	for _, count := range []int{100, 100_000} {
-		w, entities := storeWorld(100, count-100)
+	b.Run("scattered", func(b *testing.B) { benchmarkSpace(b) })
+	b.Run("interest", func(b *testing.B) { benchmarkSpace(b, systems.Interest[storePos](systems.Ring{Radius: 100, Hz: 20})) })
+}
+
+func benchmarkSpace(b *testing.B, options ...ecs.Option) {
+	for _, count := range []int{1000, 10_000, 100_000} {
+		w, entities := storeWorld(100, count-100, options...)
 		space, found := ecs.SpaceOf[storePos](w), 0
 		for _, query := range []struct {
 			name string

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"unsafe"
 
 	"github.com/tickwire/tickwire/ecs/internal/store"
 	"github.com/tickwire/tickwire/wire"
@@ -71,8 +72,7 @@ func (w *World) Spawn(components ...any) Entity {
 	}
 	row := w.store.Insert(e, t)
 	for i, id := range ids {
-		cell := t.Cell(id, row)
-		copy(cell, boxed(&components[i], len(cell)))
+		t.Set(id, row, (*iface)(unsafe.Pointer(&components[i])).data)
 	}
 	return e
 }

@@ -78,10 +78,12 @@ func (w *World) warnOfLack(what string, of reflect.Type) {
 
 // checkSent notes a predicted system's use of a component that clients are never sent.
 func (w *World) checkSent(id ComponentID) {
-	if advising && w.predicted != nil {
+	if w.watchesUnsent() {
 		w.warnIfUnsent(id)
 	}
 }
+
+func (w *World) watchesUnsent() bool { return advising && w.predicted != nil }
 
 func (w *World) warnIfUnsent(id ComponentID) {
 	c := &w.game.components[id]

@@ -45,7 +45,8 @@ func (s *selection) add(g *Game, filters []Filter) {
 // Structural changes made meanwhile apply when the system ends.
 func Each[A any](w *World, visit func(Entity, *A), filters ...Filter) {
 	a := w.game.id(reflect.TypeFor[A]())
-	for q := w.open(filters, a); q.next(); {
+	var q query
+	for q.open(w, filters, a); q.next(); {
 		as := q.column(a)
 		for row, e := range q.table.Entities {
 			visit(e, at[A](as, row))
@@ -56,7 +57,8 @@ func Each[A any](w *World, visit func(Entity, *A), filters ...Filter) {
 // Each2 is [Each] for two components.
 func Each2[A, B any](w *World, visit func(Entity, *A, *B), filters ...Filter) {
 	a, b := w.game.id(reflect.TypeFor[A]()), w.game.id(reflect.TypeFor[B]())
-	for q := w.open(filters, a, b); q.next(); {
+	var q query
+	for q.open(w, filters, a, b); q.next(); {
 		as, bs := q.column(a), q.column(b)
 		for row, e := range q.table.Entities {
 			visit(e, at[A](as, row), at[B](bs, row))
@@ -67,7 +69,8 @@ func Each2[A, B any](w *World, visit func(Entity, *A, *B), filters ...Filter) {
 // Each3 is [Each] for three components.
 func Each3[A, B, C any](w *World, visit func(Entity, *A, *B, *C), filters ...Filter) {
 	a, b, c := w.game.id(reflect.TypeFor[A]()), w.game.id(reflect.TypeFor[B]()), w.game.id(reflect.TypeFor[C]())
-	for q := w.open(filters, a, b, c); q.next(); {
+	var q query
+	for q.open(w, filters, a, b, c); q.next(); {
 		as, bs, cs := q.column(a), q.column(b), q.column(c)
 		for row, e := range q.table.Entities {
 			visit(e, at[A](as, row), at[B](bs, row), at[C](cs, row))
@@ -79,7 +82,8 @@ func Each3[A, B, C any](w *World, visit func(Entity, *A, *B, *C), filters ...Fil
 func Each4[A, B, C, D any](w *World, visit func(Entity, *A, *B, *C, *D), filters ...Filter) {
 	a, b := w.game.id(reflect.TypeFor[A]()), w.game.id(reflect.TypeFor[B]())
 	c, d := w.game.id(reflect.TypeFor[C]()), w.game.id(reflect.TypeFor[D]())
-	for q := w.open(filters, a, b, c, d); q.next(); {
+	var q query
+	for q.open(w, filters, a, b, c, d); q.next(); {
 		as, bs, cs, ds := q.column(a), q.column(b), q.column(c), q.column(d)
 		for row, e := range q.table.Entities {
 			visit(e, at[A](as, row), at[B](bs, row), at[C](cs, row), at[D](ds, row))
@@ -91,7 +95,7 @@ func Each4[A, B, C, D any](w *World, visit func(Entity, *A, *B, *C, *D), filters
 func Count(w *World, filters ...Filter) (count int) {
 	var chosen selection
 	chosen.add(w.game, filters)
-	for _, t := range w.store.Tables() {
+	for _, t := range w.store.Candidates(&chosen.with) {
 		if t.Mask.Matches(&chosen.with, &chosen.without) {
 			count += len(t.Entities)
 		}
@@ -109,7 +113,8 @@ type Table struct {
 // It is a query, so structural changes wait as they do in [Each].
 func Tables(w *World, filters ...Filter) iter.Seq[Table] {
 	return func(yield func(Table) bool) {
-		for q := w.open(filters); q.next(); {
+		var q query
+		for q.open(w, filters); q.next(); {
 			if !yield(Table{w, q.table}) {
 				w.closeQuery()
 				return
@@ -140,9 +145,9 @@ type query struct {
 	table *store.Table
 }
 
-func (w *World) open(filters []Filter, components ...ComponentID) query {
+func (q *query) open(w *World, filters []Filter, components ...ComponentID) {
 	w.checkGoroutine()
-	q := query{world: w, ahead: w.store.Tables()}
+	q.world = w
 	q.add(w.game, filters)
 	for _, id := range components {
 		q.with.Add(id)
@@ -156,8 +161,8 @@ func (w *World) open(filters []Filter, components ...ComponentID) query {
 	if w.prediction != nil && w.inSystem && w.openQueries == 0 && !slices.Contains(filters, Everyone()) {
 		q.with.Add(ownerID)
 	}
+	q.ahead = w.store.Candidates(&q.with)
 	w.openQueries++
-	return q
 }
 
 // next moves to the next table, or closes the query.

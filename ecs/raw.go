@@ -100,3 +100,8 @@ func (r Raw) Mark() uint64 {
 
 // SetTick moves the world's clock.
 func (r Raw) SetTick(tick uint64) { r.world.tick = tick }
+
+// PeekColumn is [Raw.Peek] for all the rows of a table that has the component.
+func (Raw) PeekColumn(t Table, id ComponentID) []byte {
+	return t.table.Rows(id, 0, len(t.table.Entities))
+}

@@ -121,10 +121,33 @@ func (w *World) Alive(e Entity) bool {
 // Get returns e's component for reading and writing, or nil if e lacks it or is
 // not alive. Like every function that takes a component's type, it panics if
 // the game does not declare T.
-func Get[T any](w *World, e Entity) *T {
-	id := w.game.id(reflect.TypeFor[T]())
-	w.checkSent(id)
-	return Getter[T]{w, id}.Get(e)
+func Get[T any](w *World, e Entity) *T { return (*T)(w.write((*T)(nil), e)) }
+
+// write is [Get] for the type that of points to. Its usual path calls nothing, and so saves no registers.
+func (w *World) write(of any, e Entity) unsafe.Pointer {
+	if c, ok := w.game.ids.atHome(pointerKey(of)); ok && !w.watchesUnsent() {
+		return w.store.Write(c.id, uintptr(c.size), e)
+	}
+	id, size := w.checkUse(of)
+	return w.store.Write(id, size, e)
+}
+
+// read is write without the note that e may change.
+func (w *World) read(of any, e Entity) unsafe.Pointer {
+	if c, ok := w.game.ids.atHome(pointerKey(of)); ok && !w.watchesUnsent() {
+		return w.store.Read(c.id, uintptr(c.size), e)
+	}
+	id, size := w.checkUse(of)
+	return w.store.Read(id, size, e)
+}
+
+func (w *World) checkUse(of any) (id ComponentID, size uintptr) {
+	c := w.game.ids.probe(pointerKey(of))
+	if c.key == 0 {
+		panic(undeclaredError{w.game, reflect.TypeOf(of).Elem()})
+	}
+	w.checkSent(c.id)
+	return c.id, uintptr(c.size)
 }
 
 // Getter is [Get] with its type looked up in advance, for loops that call it
@@ -147,23 +170,15 @@ func (g Getter[T]) Get(e Entity) *T {
 }
 
 // Has reports whether e is alive and has a T.
-func Has[T any](w *World, e Entity) bool {
-	id := w.game.id(reflect.TypeFor[T]())
-	w.checkSent(id)
-	t, _ := w.store.Locate(e)
-	return t != nil && t.Base(id) != nil
-}
+func Has[T any](w *World, e Entity) bool { return w.read((*T)(nil), e) != nil }
 
 // Read returns a copy of e's component, and whether it has one. Unlike [Get],
 // it does not make the engine look at e for changes.
 func Read[T any](w *World, e Entity) (value T, ok bool) {
-	id := w.game.id(reflect.TypeFor[T]())
-	w.checkSent(id)
-	t, row := w.store.Locate(e)
-	if t == nil || t.Base(id) == nil {
-		return value, false
+	if p := (*T)(w.read((*T)(nil), e)); p != nil {
+		return *p, true
 	}
-	return *at[T](t.Base(id), row), true
+	return
 }
 
 func at[T any](column unsafe.Pointer, row int) *T {

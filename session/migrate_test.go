@@ -197,15 +197,3 @@ func TestACasualPlayerIsNotSuspectedAfterAMoveOrARestore(t *testing.T) {
 	}
 	assert.EqualValues(t, 20, p.Stats().Resumes)
 }
-
-// BenchmarkMigration is the work of both processes in the pause, for 100 players.
-func BenchmarkMigration(b *testing.B) {
-	m := sessiontest.New(b, walk(), sessiontest.Config{Link: "rtt=60ms"})
-	for range 100 {
-		m.Join(hiker)
-	}
-	m.Run(2 * time.Second)
-	for b.Loop() {
-		m.Migrate(0)
-	}
-}

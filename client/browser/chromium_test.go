@@ -102,11 +102,16 @@ func TestModuleInChromium(t *testing.T) {
 	assert.Equal(t, []string{"playing", "arrived"}, b.play("teleport"))
 }
 
-// BenchmarkFrameInChromium plays beside 99 bots, in real time. An op is a second of animation
+// BenchmarkFrameInChromium plays beside bots, in real time. An op is a second of animation
 // frames. Both figures are CPU time of the page's thread: all of it, and the same for empty frames before joining.
 func BenchmarkFrameInChromium(b *testing.B) {
+	for _, bots := range []int{9, 99} {
+		b.Run(fmt.Sprint("bots=", bots), func(b *testing.B) { benchmarkFrame(b, openTab(b, "/game", bots)) })
+	}
+}
+
+func benchmarkFrame(b *testing.B, page tab) {
 	const frames = 60
-	page := openTab(b, "/game", 99)
 	_, err := chromedp.Call(page.ctx, performance.Enable, performance.EnableParams{TimeDomain: "threadTicks"})
 	require.NoError(b, err)
 	seconds := func() (taken float64) {

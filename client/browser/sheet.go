@@ -114,18 +114,13 @@ func (s *sheet) fill(view *client.View, w *ecs.World) []byte {
 	body, row := s.block[headerSize:], 0
 	for table := range ecs.Tables(w) {
 		entities := table.Entities()
-		if len(entities) == 0 {
-			continue
-		}
 		for i, e := range entities {
 			putFloat(body, row+i, float64(e))
 			putFloat(body, stride+row+i, float64(view.Origin(e)))
 		}
 		for _, id := range w.Raw().Components(entities[0]) {
 			if p := &s.parts[id]; p.shown {
-				for i, e := range entities {
-					p.put(body[p.start*stride:], stride, row+i, w.Raw().Peek(e, id))
-				}
+				p.put(body[p.start*stride:], stride, row, len(entities), w.Raw().PeekColumn(table, id))
 			}
 		}
 		row += len(entities)
@@ -133,14 +128,25 @@ func (s *sheet) fill(view *client.View, w *ecs.World) []byte {
 	return s.block
 }
 
-func (p *part) put(columns []byte, stride, row int, value []byte) {
-	columns[row] = 1
-	start := stride
+// put lays count values out from a row on, field by field, since a call for each costs much in WebAssembly.
+func (p *part) put(columns []byte, stride, row, count int, values []byte) {
+	for i := range count {
+		columns[row+i] = 1
+	}
+	size, start := len(values)/count, stride
 	for _, from := range p.scalars {
-		if from.Size == wide {
-			putFloat(columns[start:], row, from.Number(value))
-		} else {
-			wire.Scalar{Offset: start + row*from.Size, Size: from.Size}.SetRaw(columns, from.Raw(value))
+		to := columns[start+row*from.Size:]
+		for i := range count {
+			switch value := values[i*size:]; from.Size {
+			case 1:
+				to[i] = value[from.Offset]
+			case 2:
+				*(*[2]byte)(to[2*i:]) = [2]byte(value[from.Offset:])
+			case 4:
+				*(*[4]byte)(to[4*i:]) = [4]byte(value[from.Offset:])
+			default:
+				putFloat(to, i, from.Number(value))
+			}
 		}
 		start += stride * from.Size
 	}

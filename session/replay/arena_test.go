@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"runtime"
+	"strconv"
 	"testing"
 	"time"
 
@@ -79,36 +80,52 @@ func discard(b *replay.Block) bool {
 	return true
 }
 
-// BenchmarkRecord reports what recording adds to a tick of the arena with 100 players.
+// atSizes runs a benchmark for a small session, a full one, and one of ten times that.
+func atSizes(b *testing.B, run func(b *testing.B, players int)) {
+	for _, players := range []int{10, 100, 1000} {
+		b.Run("players="+strconv.Itoa(players), func(b *testing.B) { run(b, players) })
+	}
+}
+
+// settling is long enough for a match to be under way, and short where that is slow to simulate.
+func settling(players int) time.Duration {
+	return min(5*time.Second, 1500*time.Second/time.Duration(players))
+}
+
+// BenchmarkRecord reports what recording adds to a tick of the arena.
 func BenchmarkRecord(b *testing.B) {
 	for name, telemetry := range map[string]bool{"telemetry": true, "replay": false} {
 		b.Run(name, func(b *testing.B) {
-			m := newArena(b, 100)
-			m.Run(5 * time.Second)
-			replay.Record(m.World(), replay.Options{Sink: discard, Telemetry: telemetry})
-			journal := &timed{recorder: m.World().Raw().Journal()}
-			m.World().Raw().SetJournal(journal)
-			for b.Loop() {
-				m.Step()
-			}
-			cost := sessiontest.Cost{Ticks: journal.ticks}
-			b.ReportMetric(float64(cost.Mean()), "ns/op")
-			b.ReportMetric(float64(cost.Quantile(0.5)), "p50-ns")
+			atSizes(b, func(b *testing.B, players int) {
+				m := newArena(b, players)
+				m.Run(settling(players))
+				replay.Record(m.World(), replay.Options{Sink: discard, Telemetry: telemetry})
+				journal := &timed{recorder: m.World().Raw().Journal()}
+				m.World().Raw().SetJournal(journal)
+				for b.Loop() {
+					m.Step()
+				}
+				cost := sessiontest.Cost{Ticks: journal.ticks}
+				b.ReportMetric(float64(cost.Mean()), "ns/op")
+				b.ReportMetric(float64(cost.Quantile(0.5)), "p50-ns")
+			})
 		})
 	}
 }
 
-// BenchmarkReplay reports the time to run and check one tick of the arena with 100 players.
+// BenchmarkReplay reports the time to run and check one tick of the arena.
 func BenchmarkReplay(b *testing.B) {
-	data := recordArena(b, 100, 30*time.Second)
-	file, player := play(b, arena.Game, data)
-	for b.Loop() {
-		if player.World().Tick() == file.Last() {
-			require.NoError(b, player.Seek(0))
+	atSizes(b, func(b *testing.B, players int) {
+		data := recordArena(b, players, 2*settling(players))
+		file, player := play(b, arena.Game, data)
+		for b.Loop() {
+			if player.World().Tick() == file.Last() {
+				require.NoError(b, player.Seek(0))
+			}
+			require.NoError(b, player.Step())
 		}
-		require.NoError(b, player.Step())
-	}
-	b.ReportMetric(float64(len(data))/float64(file.Last()), "file-B/tick")
+		b.ReportMetric(float64(len(data))/float64(file.Last()), "file-B/tick")
+	})
 }
 
 func TestRecordingAllocatesNothing(t *testing.T) {

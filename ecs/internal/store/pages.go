@@ -26,7 +26,7 @@ func (s *Store) Touched(id ID, since uint64, pages *bitset.BitSet) {
 			pages.Set(uint(number))
 		}
 	}
-	for _, t := range s.tables {
+	for _, t := range s.having[id] {
 		if t.columns[id].written < since {
 			continue
 		}

@@ -3,6 +3,7 @@
 package store
 
 import (
+	"math/bits"
 	"unsafe"
 
 	"github.com/bits-and-blooms/bitset"
@@ -20,6 +21,7 @@ const MaxComponents = 256
 type Store struct {
 	sizes  []int
 	tables []*Table
+	having [][]*Table // by component
 	byMask map[Mask]*Table
 	slots  []slot
 	pages  []page
@@ -39,13 +41,26 @@ type slot struct {
 
 // New returns an empty store for components of these sizes.
 func New(sizes []int) *Store {
-	s := &Store{sizes: sizes, byMask: map[Mask]*Table{}, epoch: 1}
+	s := &Store{sizes: sizes, having: make([][]*Table, len(sizes)), byMask: map[Mask]*Table{}, epoch: 1}
 	s.TableOf(Mask{})
 	return s
 }
 
 // Tables returns every table, in the order of their creation. The first has no components.
 func (s *Store) Tables() []*Table { return s.tables }
+
+// Candidates returns tables, in that order, among which are all that have these components.
+func (s *Store) Candidates(with *Mask) []*Table {
+	fewest := s.tables
+	for word, ids := range with {
+		for ; ids != 0; ids &= ids - 1 {
+			if tables := s.having[64*word+bits.TrailingZeros64(ids)]; len(tables) < len(fewest) {
+				fewest = tables
+			}
+		}
+	}
+	return fewest
+}
 
 // Pages returns the number of pages in use.
 func (s *Store) Pages() int { return len(s.pages) }
@@ -60,9 +75,17 @@ func (s *Store) Locate(e wire.Entity) (*Table, int) {
 	return nil, 0
 }
 
-// Write is [Store.Locate] and [Store.Touch] in one: it returns the address of a
-// component of the given size, or nil. Any value of e is safe. It spells out
-// the methods of e to stay small enough to inline.
+// Read returns the address of a component of the given size, or nil. Any value of e is safe.
+func (s *Store) Read(id ID, size uintptr, e wire.Entity) unsafe.Pointer {
+	if uint(uint32(e)) < uint(len(s.slots)) {
+		if at := s.slots[uint32(e)]; at.generation == uint32(e>>32) && at.table != nil && at.table.bases[id] != nil {
+			return unsafe.Add(at.table.bases[id], uintptr(at.row)*size)
+		}
+	}
+	return nil
+}
+
+// Write is [Store.Read] and [Store.Touch] in one. Both spell out the methods of e, to stay small enough to inline.
 func (s *Store) Write(id ID, size uintptr, e wire.Entity) unsafe.Pointer {
 	if uint(uint32(e)) < uint(len(s.slots)) {
 		if at := s.slots[uint32(e)]; at.generation == uint32(e>>32) && at.table != nil && at.table.bases[id] != nil {
@@ -109,7 +132,7 @@ func (s *Store) Move(e wire.Entity, to *Table) (row int) {
 	row = s.Insert(e, to)
 	for _, id := range from.sized {
 		if to.Mask.Has(id) {
-			copy(to.Cell(id, row), from.Cell(id, oldRow))
+			to.Set(id, row, from.address(id, oldRow))
 		}
 	}
 	s.vacate(from, oldRow)
@@ -132,7 +155,7 @@ func (s *Store) vacate(t *Table, row int) {
 	last := len(t.Entities) - 1
 	if row != last {
 		for _, id := range t.sized {
-			copy(t.Cell(id, row), t.Cell(id, last))
+			t.Set(id, row, t.address(id, last))
 		}
 		t.Entities[row] = t.Entities[last]
 		s.slots[t.Entities[row].Index()].row = uint32(row)

@@ -59,7 +59,7 @@ func (s *Store) TableOf(mask Mask) *Table {
 	t := &Table{Mask: mask, number: uint32(len(s.tables)), columns: make([]column, len(s.sizes))}
 	for i, size := range s.sizes {
 		if id := ID(i); mask.Has(id) {
-			t.Components = append(t.Components, id)
+			t.Components, s.having[id] = append(t.Components, id), append(s.having[id], t)
 			t.columns[id].size, t.bases[id] = size, unsafe.Pointer(t) // any address serves until there is a row
 			if size > 0 {
 				t.sized = append(t.sized, id)
@@ -91,6 +91,26 @@ func (t *Table) Base(id ID) unsafe.Pointer { return t.bases[id] }
 
 // Cell returns one row of a column that t has.
 func (t *Table) Cell(id ID, row int) []byte { return t.Rows(id, row, 1) }
+
+func (t *Table) address(id ID, row int) unsafe.Pointer {
+	return unsafe.Add(t.bases[id], row*t.columns[id].size)
+}
+
+// Set overwrites one row of a column that t has. The commonest sizes take no call to copy.
+func (t *Table) Set(id ID, row int, value unsafe.Pointer) {
+	switch cell, size := t.address(id, row), t.columns[id].size; size {
+	case 4:
+		*(*[4]byte)(cell) = *(*[4]byte)(value)
+	case 8:
+		*(*[8]byte)(cell) = *(*[8]byte)(value)
+	case 12:
+		*(*[12]byte)(cell) = *(*[12]byte)(value)
+	case 16:
+		*(*[16]byte)(cell) = *(*[16]byte)(value)
+	default:
+		copy(unsafe.Slice((*byte)(cell), size), unsafe.Slice((*byte)(value), size))
+	}
+}
 
 // Rows returns consecutive rows of a column that t has.
 func (t *Table) Rows(id ID, first, count int) []byte {
