@@ -15,7 +15,7 @@ func TestCodeBetweenTicksAnswersForItsOwnFaults(t *testing.T) {
 	host := session.NewHost(session.Config{Logger: slog.New(slog.DiscardHandler)})
 	s, err := host.Open("match", ecs.Define("plain"), ecs.Settings{})
 	require.NoError(t, err)
-	s.Do(func() { assert.Equal(t, "match", host.Running(), "a hang here is blamed on it") })
+	s.Do(func() { assert.Same(t, s, host.Running(), "a hang here is blamed on it") })
 	assert.Empty(t, host.Running())
 
 	s.Do(func() { panic("on purpose") })

@@ -25,11 +25,11 @@ const minCheckpointPeriod = 100 * time.Millisecond
 // Config is the public configuration, with its defaults and checks.
 type Config config.Config
 
-// The parts of a [Config].
-type (
-	Recovery = config.Recovery
-	Cluster  = config.Cluster
-)
+// Recovery is the part of a [Config] that keeps sessions alive.
+type Recovery = config.Recovery
+
+// Cluster is the part of a [Config] that only a cluster's roles read.
+type Cluster = config.Cluster
 
 func recoveryWithDefaults(r Recovery) (Recovery, error) {
 	r.CheckpointEvery = cmp.Or(r.CheckpointEvery, control.Duration(checkpoint.DeltaEvery))
