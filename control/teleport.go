@@ -1,7 +1,6 @@
 package control
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -11,7 +10,8 @@ import (
 
 // Transfer is where teleported players go.
 type Transfer struct {
-	To Session `json:"to"`
+	To      Session  `json:"to"`
+	Players []string `json:"players"`
 	// Party is an id that those who go together share.
 	Party string `json:"party,omitempty"`
 }
@@ -23,7 +23,7 @@ func (p *Placer) Book(ctx context.Context, from Spec, players []string, experien
 	if err = p.settled(ctx); err != nil {
 		return transfer, err
 	}
-	if len(players) > 1 {
+	if transfer.Players = players; len(players) > 1 {
 		transfer.Party = newID()
 	}
 	var placement Placement
@@ -101,58 +101,4 @@ func (e *Experience) near(region string) (choices []choice) {
 		choices = append(choices, choice{region: other})
 	}
 	return choices
-}
-
-// Forward moves the claim of a player who was teleported at some time to its destination, and
-// returns its seat there. It may be repeated. A player whose destination has since ended
-// or lost the reservation is placed in that experience anew, since it has no seat to go back to.
-func (p *Placer) Forward(ctx context.Context, player, from string, transfer Transfer, decided time.Time) (Placement, error) {
-	h, err := p.read(ctx, player)
-	switch {
-	case err != nil:
-		return Placement{}, err
-	case h.Placing != "":
-		return Placement{}, orRetry(nil)
-	case h.Seat != nil && h.Forwarded == from: // the answer was lost
-		transfer.To = *h.Seat
-	case h.elsewhere(from) && h.elsewhere(transfer.To.ID):
-		return Placement{}, refuse(ErrConflict, "the player has joined another session")
-	}
-	// A heartbeat may note late that the player left there before this teleport.
-	if left, err := p.Departed(ctx, player, transfer.To.ID, decided.Add(Lifetime)); left || err != nil {
-		return Placement{}, cmp.Or(err, refuse(ErrNotFound, "the player has left the session that it was teleported to"))
-	}
-	placement, err := p.arrive(ctx, player, from, transfer)
-	if err != nil {
-		return Placement{}, err
-	}
-	left := h.Seat
-	if moved, err := p.move(ctx, h, claim{Seat: placement.Session, Party: transfer.Party, Placed: newID(), Forwarded: from}); !moved {
-		return Placement{}, orRetry(err)
-	}
-	if left != nil && left.ID == from {
-		_ = p.registry.Vacate(ctx, left.Pool(), from, player) // otherwise its server does
-	}
-	placement.Party = transfer.Party
-	return placement, nil
-}
-
-func (p *Placer) arrive(ctx context.Context, player, from string, transfer Transfer) (Placement, error) {
-	to := transfer.To
-	if err := cmp.Or(p.settled(ctx), p.restoring(ctx, to)); err != nil {
-		return Placement{}, err
-	}
-	placement, err := p.reserveIn(ctx, to, []string{player})
-	if err != nil || placement.Session != nil {
-		return placement, err
-	}
-	e, err := p.experience(to.Experience)
-	if err != nil {
-		return Placement{}, err
-	}
-	origin := Spec{Session: Session{ID: from, Region: to.Region, Version: to.Version}, Game: e.Game}
-	if placement, err = p.bookExperience(ctx, origin, []string{player}, e.ID, transfer.Party); placement.Session == nil {
-		return Placement{}, refuse(ErrUnavailable, "the teleport's destination has no room; try again")
-	}
-	return placement, err
 }

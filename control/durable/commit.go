@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tickwire/tickwire/systems/leaderboard"
+	"github.com/tickwire/tickwire/systems/moderation"
 	"github.com/tickwire/tickwire/systems/progress"
 )
 
@@ -86,4 +88,31 @@ func (db *DB) commit(ctx context.Context, c *commit) error {
 		write(`UPDATE sessions SET stamp = $2, ended_ms = $3 WHERE id = $1`, c.Session, c.stamp, ended)
 		return err
 	})
+}
+
+// post stores a commit's entries. A score or a sanction stays there as if delivered, which keeps it from counting again.
+func (c *commit) post(ctx context.Context, tx querier, now int64) error {
+	var scores []leaderboard.Score
+	var sanctions []Sanction
+	for _, e := range c.entries {
+		due := now
+		if e.Kind == leaderboard.Kind || e.Kind == moderation.Sanctioned {
+			due = 0
+		}
+		isNew, err := exec(ctx, tx, `INSERT INTO outbox (session, name, game, kind, data, due_ms) VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING`,
+			c.Session, e.Key, c.Game, e.Kind, string(e.Value), due)
+		if err != nil {
+			return err
+		}
+		if score, ok := scoreOf(e); ok && isNew {
+			scores = append(scores, score)
+		} else if sanction, ok := sanctionOf(e); ok && isNew {
+			sanctions = append(sanctions, sanction)
+		}
+	}
+	err := c.score(ctx, tx, scores)
+	for i := 0; err == nil && i < len(sanctions); i++ {
+		err = sanctions[i].store(ctx, tx, true)
+	}
+	return err
 }

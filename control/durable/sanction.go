@@ -2,10 +2,13 @@ package durable
 
 import (
 	"context"
+	"crypto/rand"
+	"encoding/json"
 	"strings"
 	"time"
 
 	"github.com/tickwire/tickwire/systems/moderation"
+	"github.com/tickwire/tickwire/systems/progress"
 )
 
 // MaxReason is the most bytes of a sanction's reason that are kept.
@@ -44,22 +47,43 @@ func (s Sanction) Left(now time.Time) time.Duration {
 	return max(s.Until.Sub(now), 0)
 }
 
-// storeSanction takes the next revision under a row's lock, so revisions commit in order and no reader skips one.
-func (db *DB) storeSanction(ctx context.Context, s Sanction) error {
+// store takes the next revision under a row's lock, so revisions commit in order and no reader skips one.
+// With late it leaves a sanction that was made after this one.
+func (s Sanction) store(ctx context.Context, tx querier, late bool) error {
 	var until int64
 	if !s.Until.IsZero() {
 		until = s.Until.UnixMilli()
 	}
-	return db.transact(ctx, func(tx querier) error {
-		revision, err := first(collect(ctx, tx, only[int64], `UPDATE sanction_revision SET latest = latest + 1 RETURNING latest`))
-		if err != nil {
-			return err
-		}
-		_, err = exec(ctx, tx, `INSERT INTO sanctions (kind, player, reason, since_ms, until_ms, revision) VALUES ($1, $2, $3, $4, $5, $6)
-			ON CONFLICT (kind, player) DO UPDATE SET reason = $3, since_ms = $4, until_ms = $5, revision = $6`,
-			s.Kind, s.Player, s.Reason, s.Since.UnixMilli(), until, revision)
+	revision, err := first(collect(ctx, tx, only[int64], `UPDATE sanction_revision SET latest = latest + 1 RETURNING latest`))
+	if err != nil {
 		return err
-	})
+	}
+	query := `INSERT INTO sanctions (kind, player, reason, since_ms, until_ms, revision) VALUES ($1, $2, $3, $4, $5, $6)
+		ON CONFLICT (kind, player) DO UPDATE SET reason = $3, since_ms = $4, until_ms = $5, revision = $6`
+	if late {
+		query += ` WHERE sanctions.since_ms <= $4`
+	}
+	_, err = exec(ctx, tx, query, s.Kind, s.Player, s.Reason, s.Since.UnixMilli(), until, revision)
+	return err
+}
+
+// savedSanction is one in a world's outbox.
+type savedSanction struct {
+	Kind string `json:"kind"`
+	Sanction
+}
+
+// Entry returns the message, named [moderation.Sanctioned], by which a world keeps a sanction until its next commit.
+func (s Sanction) Entry() progress.Entry {
+	text, _ := json.Marshal(savedSanction{s.Kind, s}) // no length takes a time past the year 9999
+	return progress.Entry{Key: s.Kind + " " + rand.Text(), Value: text}
+}
+
+func sanctionOf(e progress.Entry) (_ Sanction, ok bool) {
+	var saved savedSanction
+	ok = e.Kind == moderation.Sanctioned && json.Unmarshal(e.Value, &saved) == nil
+	saved.Sanction.Kind = saved.Kind
+	return saved.Sanction, ok
 }
 
 type sanctionRow struct {

@@ -102,7 +102,7 @@ func (s *Sanctions) Sync(ctx context.Context, more ...Sanction) error {
 	queued := slices.Collect(maps.Values(s.unstored))
 	s.mu.RUnlock()
 	for _, one := range append(queued, more...) {
-		if err := s.db.storeSanction(ctx, one); err != nil {
+		if err := s.db.transact(ctx, func(tx querier) error { return one.store(ctx, tx, false) }); err != nil {
 			return err
 		}
 		s.learn(one)
@@ -161,9 +161,8 @@ func (s *Sanctions) Close() error {
 	if queued == 0 {
 		return nil
 	}
-	err := s.Sync(context.Background())
-	if err != nil {
-		s.log.Error("bans or mutes are lost, since the database did not take them", "count", queued, "err", err)
+	if err := s.Sync(context.Background()); err != nil {
+		s.log.Warn("the database did not take some bans or mutes; they are left in their sessions' checkpoints", "count", queued, "err", err)
 	}
-	return err
+	return nil
 }

@@ -19,23 +19,7 @@ var combine = map[leaderboard.Keep]string{
 		`scores.points + excluded.points`, int64(leaderboard.MaxPoints)),
 }
 
-// post stores a commit's entries. A score stays there as if delivered, which keeps it from counting again.
-func (c *commit) post(ctx context.Context, tx querier, now int64) error {
-	var scores []leaderboard.Score
-	for _, e := range c.entries {
-		isScore, due := e.Kind == leaderboard.Kind, now
-		if isScore {
-			due = 0
-		}
-		isNew, err := exec(ctx, tx, `INSERT INTO outbox (session, name, game, kind, data, due_ms) VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING`,
-			c.Session, e.Key, c.Game, e.Kind, string(e.Value), due)
-		if err != nil {
-			return err
-		}
-		if score, ok := scoreOf(e); ok && isNew {
-			scores = append(scores, score)
-		}
-	}
+func (c *commit) score(ctx context.Context, tx querier, scores []leaderboard.Score) error {
 	// All sessions lock rows in one order, so none deadlock.
 	slices.SortStableFunc(scores, func(a, b leaderboard.Score) int {
 		return cmp.Or(cmp.Compare(a.Board, b.Board), cmp.Compare(a.Player, b.Player))

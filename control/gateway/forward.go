@@ -30,6 +30,10 @@ func (g *Gateway) seatAgain(ctx context.Context, who *caller, id string) (contro
 		return placement, refused
 	}
 	teleport, err := g.awaitHandover(ctx, id, who.id)
+	if errors.Is(err, durable.ErrUnknown) && errors.Is(refused, control.ErrNotFound) && who.via != "" && time.Now().UnixMilli() < who.first {
+		id = who.via // its destination may have ended or closed before the handshake
+		teleport, err = g.awaitHandover(ctx, id, who.id)
+	}
 	var transfer control.Transfer
 	switch {
 	case errors.Is(err, errHandover):
@@ -46,8 +50,11 @@ func (g *Gateway) seatAgain(ctx context.Context, who *caller, id string) (contro
 	}
 	ctx, cancel := context.WithTimeout(ctx, placeTime)
 	defer cancel()
-	who.first, who.joined, who.party = 0, 0, "" // the seat is a new one
-	return g.config.Placer.Forward(ctx, who.id, id, transfer, time.UnixMilli(teleport.DecidedMillis))
+	placement, arrival, err := g.config.Placer.Forward(ctx, who.id, id, transfer, time.UnixMilli(teleport.DecidedMillis))
+	if who.first, who.joined, who.party, who.via = 0, 0, "", id; placement.Again {
+		who.first = arrival.First.UnixMilli()
+	}
+	return placement, err
 }
 
 func (g *Gateway) awaitHandover(ctx context.Context, session, player string) (durable.Teleport, error) {

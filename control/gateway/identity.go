@@ -31,6 +31,8 @@ type caller struct {
 	party   string
 	// first is when the join token that gave it the seat expires, in Unix milliseconds.
 	first int64
+	// via is the session from which a teleport led to the seat.
+	via string
 }
 
 // identify finds who a request is from, given the id that its body names.

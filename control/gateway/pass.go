@@ -31,6 +31,7 @@ type pass struct {
 	Joined int64             `json:"j,omitempty"`
 	First  int64             `json:"f,omitempty"`
 	Party  string            `json:"g,omitempty"`
+	Via    string            `json:"v,omitempty"`
 }
 
 func (g *Gateway) mac(kind string, body []byte) []byte {
@@ -45,7 +46,7 @@ func (g *Gateway) sign(kind string, who caller, of string) string {
 	// A ticket lapses in the registry, and its id must be the same in every reply.
 	if kind == resumePass {
 		now := time.Now().UnixMicro()
-		p.Signed, p.Joined, p.First, p.Party = now, cmp.Or(who.joined, now), who.first, who.party
+		p.Signed, p.Joined, p.First, p.Party, p.Via = now, cmp.Or(who.joined, now), who.first, who.party, who.via
 	}
 	body := []byte(control.Encode(p))
 	return base64.RawURLEncoding.EncodeToString(append(g.mac(kind, body), body...))
@@ -57,5 +58,5 @@ func (g *Gateway) open(kind, text string) (who caller, of string, ok bool) {
 	raw, err := base64.RawURLEncoding.DecodeString(text)
 	ok = err == nil && len(raw) > macBytes && hmac.Equal(raw[:macBytes], g.mac(kind, raw[macBytes:])) &&
 		control.Decode(string(raw[macBytes:]), &p) && (kind == ticketPass || time.Since(time.UnixMicro(p.Signed)) < resumeTime)
-	return caller{id: p.Player, claims: p.Claims, joined: p.Joined, vouched: time.UnixMicro(p.Signed), party: p.Party, first: p.First}, p.Of, ok
+	return caller{id: p.Player, claims: p.Claims, joined: p.Joined, vouched: time.UnixMicro(p.Signed), party: p.Party, first: p.First, via: p.Via}, p.Of, ok
 }

@@ -31,6 +31,7 @@ func (m *Memory) Publish(_ context.Context, now time.Time, report Report) (resul
 			delete(s.reserved, player)
 		}
 	}
+	maps.DeleteFunc(s.reserved, func(player string, _ time.Time) bool { return !report.Joinable && !s.seated[player] })
 	s.Report, s.Seated, s.Spent = report, nil, nil
 	s.lapse(now)
 	result.Taken = p.count(s)

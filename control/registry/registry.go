@@ -52,7 +52,8 @@ type Report struct {
 	// Record is what [Registry.Reserve] returns for the session.
 	Record string
 	Seats  int
-	// Joinable is false once no new player may come at all, and Listed is false if only requests that name the session may.
+	// Joinable is false once no new player may come at all, which ends their reservations.
+	// Listed is false if only requests that name the session may.
 	Joinable, Listed bool
 	// Until is when the session stops taking reservations, unless it is published again.
 	Until time.Time

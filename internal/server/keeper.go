@@ -30,22 +30,27 @@ type cut struct {
 // keeper takes one room's cuts to the store and then to the database, off the tick.
 type keeper struct {
 	*scribe
-	begun bool // the database knows the session
+	begun  bool // the database knows the session
+	spared bool // and may hold a spare of it
 	// young, unless zero, is when a session that changed hands came to this process.
 	young time.Duration
 }
 
 func (l *loop) keep(r *room) {
 	defer close(r.kept)
-	k := keeper{scribe: l.newScribe(r, r.Log()), begun: r.epoch > 1}
+	k := keeper{scribe: l.newScribe(r, r.Log()), begun: r.epoch > 1, spared: r.epoch > 1}
 	if k.begun {
 		k.young = time.Duration(r.savedAt.Load())
 	}
 	first := true
 	for c := range r.cuts {
-		if k.store(c.at, c.image); c.last {
+		unwritten := k.store(c.at, c.image)
+		if c.last {
 			k.finish(c)
 			return
+		}
+		if c.commit != nil || unwritten == nil {
+			k.spare(unwritten)
 		}
 		err := k.commit(l.life, c)
 		if first {
@@ -100,6 +105,7 @@ func (k *keeper) finish(c cut) {
 		k.log.Error("the end of a match is left to the process that next finds its checkpoint", "error", err)
 		return
 	}
+	k.spare(nil)
 	ctx, cancel := context.WithTimeout(k.life, storeTime)
 	defer cancel()
 	_ = checkpoint.Remove(ctx, k.checkpoints, k.room.spec.ID) // what is left is never read

@@ -89,6 +89,8 @@ type room struct {
 	accounts  accounts
 	outside   outside
 	telemetry *replay.Recorder // nil if off
+	// sanctioned is what the game has imposed since the last cut.
+	sanctioned []durable.Sanction
 
 	// The keeper hands its image to the loop through blank, and gets it back in a cut.
 	blank  chan *session.Image
@@ -198,6 +200,7 @@ func (r *room) schedule(now, period time.Duration) {
 }
 
 func (r *room) cut(now time.Duration, image *session.Image) {
+	r.saveSanctions()
 	commit := r.accounts.cut(false)
 	r.Copy(image)
 	r.cutAt, r.departures = now, r.Departures()
@@ -206,6 +209,7 @@ func (r *room) cut(now time.Duration, image *session.Image) {
 
 // conclude gives the keeper the end of a match.
 func (r *room) conclude(now time.Duration) {
+	r.saveSanctions()
 	last := cut{at: now, image: new(session.Image), commit: r.accounts.cut(true), last: true}
 	r.Copy(last.image)
 	r.cuts <- last

@@ -10,6 +10,7 @@ import (
 	"github.com/tickwire/tickwire/internal/audit"
 	"github.com/tickwire/tickwire/internal/telemetry"
 	"github.com/tickwire/tickwire/systems/moderation"
+	"github.com/tickwire/tickwire/systems/progress"
 )
 
 // oversight is a process's means of moderation.
@@ -78,23 +79,35 @@ func (l *loop) heed(r *room, record moderation.Record) {
 	case moderation.KindKick:
 		r.saveSoon()
 	case moderation.KindUnmute:
-		l.impose(moderation.KindMute, record)
+		l.impose(r, moderation.KindMute, record)
 	case moderation.KindMute, moderation.KindBan:
-		entry.Until = l.impose(record.Kind, record).Until
+		entry.Until = l.impose(r, record.Kind, record).Until
 	}
 	l.audit.Add(entry)
 }
 
-func (l *loop) impose(kind string, record moderation.Record) durable.Sanction {
+func (l *loop) impose(r *room, kind string, record moderation.Record) durable.Sanction {
 	sanction := durable.NewSanction(kind, record.Player, record.Text, record.For)
 	// A game never shortens a ban, such as an operator's that is just taking effect.
 	if standing, ok := l.sanctions.Find(kind, record.Player); ok && kind == moderation.KindBan && standing.Left(sanction.Since) > record.For {
 		return standing
 	}
 	if !l.sanctions.Queue(sanction) {
-		l.log.Error("too many bans and mutes wait for the database; this one is not kept", "kind", kind, "player", record.Player)
+		l.log.Error("too many bans and mutes wait for the database; this one holds only once it is stored", "kind", kind, "player", record.Player)
 	}
+	if len(r.sanctioned) < progress.MaxEntries {
+		r.sanctioned = append(r.sanctioned, sanction)
+	}
+	r.saveSoon()
 	return sanction
+}
+
+// saveSanctions puts the game's new bans and mutes in the world, so that they outlive this process though the database is down.
+func (r *room) saveSanctions() {
+	for _, sanction := range r.sanctioned {
+		_ = progress.Message[progress.Entry](moderation.Sanctioned).Deliver(r.World(), sanction.Entry()) // a game that imposes one has declared it
+	}
+	r.sanctioned = nil
 }
 
 // admits reports whether a player may take a new seat. It may hold a join token from before its ban.

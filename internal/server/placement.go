@@ -70,7 +70,7 @@ func (p *Process) gateway(secret control.Secret, config gateway.Config) (*gatewa
 		config.GeoIP = "" // with one place to play, distance decides nothing
 	}
 	config.TokenKey, config.SigningKey = transport.Key(secret.Derive(control.ForJoinTokens)), secret.Derive(control.ForPasses)
-	config.Teleports, config.Sanctions = p.db, p.sanctions
+	config.Sanctions = p.sanctions
 	config.Loopback = p.public.Addr().(*net.TCPAddr).IP.IsLoopback()
 	if !config.Loopback && !c.AllowGuests && c.Identity.KeyFile+c.Identity.JWKSURL == "" {
 		c.Logger.Warn("nobody can join: http is not a loopback address, and the configuration sets neither identity nor allow_guests")

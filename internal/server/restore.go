@@ -49,7 +49,7 @@ func (l *loop) restore(ctx context.Context, c fleet.Claim) error {
 	)
 	doom := l.doom(row)
 	attempt := sync.OnceValue(func() error { return l.db.Attempt(ctx, c.Spec.ID) })
-	err = checkpoint.Restore(ctx, l.checkpoints, c.Spec.ID, l.log, func(image []byte) error {
+	err = l.offerImages(ctx, c.Spec.ID, func(image []byte) error {
 		if doom == nil {
 			if attempt() != nil {
 				return nil

@@ -73,6 +73,7 @@ func Gateway(game *ecs.Game, config Config, hooks Hooks) (*Process, error) {
 		joins, tunnels := metrics.NewSet(), edge.Secret(m.secret.Derive(control.ForEdges))
 		front, err := m.gateway(m.secret, gateway.Config{
 			Placer: placer, Registry: m.registry, Processes: m.peers, Metrics: joins,
+			Teleports:     m.db, // even if this build has none: the game servers' may
 			RoutingTicket: func(handle string) []byte { return edge.Ticket(tunnels, handle, time.Now().Add(routingTime)) },
 		})
 		if err != nil {

@@ -11,8 +11,7 @@ import (
 	"github.com/tickwire/tickwire/session"
 )
 
-// storePatience is how long a commit waits for the checkpoint of its cut. A crash between
-// the two would take the world back, and not the progress.
+// storePatience is how long a commit waits for the checkpoint of its cut, before the database takes that too.
 const storePatience = time.Second
 
 // scribe writes one room's checkpoints on a goroutine of its own, so that a store which hangs holds up no commit.
@@ -57,7 +56,8 @@ func (l *loop) newScribe(r *room, log *slog.Logger) *scribe {
 }
 
 // store has an image written, in place of any that still waits. Unless the store is already behind, it gives the write a moment.
-func (s *scribe) store(at time.Duration, image *session.Image) {
+// If the store has not taken the image by then, it returns the bytes, which are good until the next call.
+func (s *scribe) store(at time.Duration, image *session.Image) (unwritten []byte) {
 	behind := len(s.free) < cap(s.free)
 	var d *draft
 	select {
@@ -73,9 +73,13 @@ func (s *scribe) store(at time.Duration, image *session.Image) {
 	if s.waiting <- d; !behind {
 		select {
 		case <-d.tried:
+			if !s.failing.Load() {
+				return nil
+			}
 		case <-time.After(storePatience):
 		}
 	}
+	return d.encoded
 }
 
 func (s *scribe) write(d *draft) {

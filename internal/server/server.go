@@ -19,6 +19,7 @@ import (
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/netio"
 	"github.com/tickwire/tickwire/netio/web"
+	"github.com/tickwire/tickwire/systems/teleport"
 	"github.com/tickwire/tickwire/wire/transport"
 )
 
@@ -92,7 +93,11 @@ func (s *Server) standAlone() (err error) {
 	if err = s.offerServices(placer); err != nil {
 		return err
 	}
-	front, err := s.gateway(secret, gateway.Config{Placer: placer, Registry: embedded, Processes: agent, Direct: s.edge, Metrics: joins})
+	door := gateway.Config{Placer: placer, Registry: embedded, Processes: agent, Direct: s.edge, Metrics: joins}
+	if teleport.Declared(s.game) {
+		door.Teleports = s.db
+	}
+	front, err := s.gateway(secret, door)
 	if err != nil {
 		return err
 	}

@@ -32,6 +32,7 @@ const patience = 40 * time.Second
 type site struct {
 	t          *testing.T
 	url, traps string
+	database   string
 	registry   registry.Registry
 	players    []*player
 	questions  int
@@ -50,6 +51,7 @@ func newSite(t *testing.T) *site {
 	t.Setenv(trapsVariable, s.traps)
 	var config server.Config
 	config.Database, config.Regions, config.Pool = tooltest.Postgres(t).URL, []control.Region{{Name: "eu"}}, fleet.Pool{Warm: 2}
+	s.database = config.Database
 	config.Experiences = []control.Experience{{ID: "town", MaxRTT: far}, {ID: "cave", MaxRTT: far}, {ID: "hut", MaxPlayers: 2, MaxRTT: far}}
 	running, err := cluster.Start(t.Context(), cluster.Plan{Program: program, Dir: dir, Config: config})
 	require.NoError(t, err)

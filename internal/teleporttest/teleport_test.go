@@ -11,8 +11,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/tickwire/tickwire/client/remote"
 )
 
 var (
@@ -33,6 +36,8 @@ func TestTwoProcessesShareChatALeaderboardAndTheirPlayers(t *testing.T) {
 	s := newSite(t)
 	tour := &tour{site: s, here: s.join("tom", "town"), there: s.join("cat", "cave"), ann: s.join("ann", "town"), bob: s.join("bob", "town")}
 	require.NotEqual(t, s.processOf(tour.here.SessionID), s.processOf(tour.there.SessionID))
+
+	tour.resumeWhileTheDatabaseHangs()
 
 	s.order(tour.ann, "find gold")
 	assert.Equal(t, tour.ann.SessionID+"/gold <nil>", s.hear(tour.ann, "found "))
@@ -64,6 +69,20 @@ func TestTwoProcessesShareChatALeaderboardAndTheirPlayers(t *testing.T) {
 		isOrigin := victim == tour.here
 		t.Logf("origin %v, after %v: moved %v", isOrigin, delay, tour.struck(victim, delay))
 	}
+}
+
+// resumeWhileTheDatabaseHangs checks that a player gets its seat though the gateway's look for a teleport is never answered.
+func (t *tour) resumeWhileTheDatabaseHangs() {
+	db, err := pgx.Connect(t.t.Context(), t.database)
+	require.NoError(t.t, err)
+	defer func() { _ = db.Close(t.t.Context()) }()
+	_, err = db.Exec(t.t.Context(), `BEGIN; LOCK TABLE teleports`)
+	require.NoError(t.t, err)
+	began := time.Now()
+	reply, err := remote.Gateway{URL: t.url}.Resume(t.t.Context(), t.here.SessionID, t.here.Reply.ResumeToken)
+	require.NoError(t.t, err)
+	assert.Equal(t.t, t.here.SessionID, reply.SessionID)
+	t.t.Logf("a resume took %v while the database hung", time.Since(began))
 }
 
 // trapped teleports the party while a process is to die at a point, and reports whether it moved.

@@ -41,7 +41,7 @@ func Chat(filters ...ChatFilter) ecs.Option {
 			return nil
 		}
 		rules.declared = true
-		return ecs.Options(ecs.Data[mutes](nil), ecs.Outside(muteMessage, setMute))(g)
+		return ecs.Options(ecs.Data[mutes](nil), ecs.Outside(muteMessage, setMute), Bans())(g)
 	}
 }
 

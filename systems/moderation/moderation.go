@@ -66,16 +66,6 @@ func Kick(w *ecs.World, seat *ecs.Seat, reason string) {
 	}
 }
 
-// Ban kicks a player, and keeps it out of every session for a time, or [Forever].
-// The player is shown the reason. It panics unless the time is above zero.
-func Ban(w *ecs.World, seat *ecs.Seat, length time.Duration, reason string) {
-	if length <= 0 {
-		panic("moderation: Ban needs a length above zero, or moderation.Forever")
-	}
-	seat.Kick()
-	report(w, Record{Kind: KindBan, Player: seat.Player(), Text: reason, For: length})
-}
-
 // Limits is the most that an honest player keeps up. The consumer of telemetry flags those who pass it.
 type Limits struct {
 	// Speed is in the position's units a second, for most of five seconds. Zero leaves speed unchecked.

@@ -149,5 +149,6 @@ func TestMisuseSaysWhatToDo(t *testing.T) {
 	ann, _ := w.Join("ann")
 	assert.PanicsWithValue(t, "moderation: the game has no chat; declare it with moderation.Chat()", func() { moderation.Screen(w, ann, "", "hi") })
 	assert.Panics(t, func() { moderation.Ban(w, ann, 0, "") })
+	assert.PanicsWithValue(t, "moderation: the game cannot ban; declare it with moderation.Bans()", func() { moderation.Ban(w, ann, time.Hour, "") })
 	assert.Panics(t, func() { ecs.Define("loose", moderation.Plausible(moderation.Limits{Accuracy: 90})) })
 }

@@ -20,7 +20,7 @@ redis.call('ZREMRANGEBYSCORE', s.reserved, '-inf', now)
 local reserved = redis.call('ZRANGE', s.reserved, 0, -1, 'WITHSCORES')
 for i = 1, #reserved, 2 do
   local player = reserved[i]
-  if spent[player] and tonumber(reserved[i + 1]) <= spent[player] then
+  if spent[player] and tonumber(reserved[i + 1]) <= spent[player] or not s.joinable and not isSeated(s, player) then
     redis.call('ZREM', s.reserved, player)
   elseif not isSeated(s, player) then
     s.taken = s.taken + 1
