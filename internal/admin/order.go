@@ -23,9 +23,8 @@ const (
 type Order struct {
 	Verb, Session string
 	// Name is the player to kick, or the command.
-	Name   string
-	Reason string
-	Body   json.RawMessage `json:",omitempty"`
+	Name string
+	Body json.RawMessage `json:",omitempty"`
 }
 
 // Session is a live session. Seats and Commands are filled in only for [Show].

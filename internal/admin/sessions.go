@@ -94,10 +94,10 @@ func (a *API) end(r *http.Request) (any, error) {
 	if err := readFields(r, &body); err != nil {
 		return nil, err
 	}
-	order := Order{Verb: End, Session: r.PathValue("id"), Reason: cmp.Or(body.Reason, "ended by an operator")}
+	order := Order{Verb: End, Session: r.PathValue("id")}
 	_, err := a.send(r.Context(), order)
 	if err == nil {
-		a.note(r, audit.Entry{Kind: End, Session: order.Session, Text: order.Reason})
+		a.note(r, audit.Entry{Kind: End, Session: order.Session, Text: body.Reason})
 	}
 	return nil, err
 }
