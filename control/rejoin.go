@@ -38,7 +38,7 @@ func (p *Placer) Rejoin(ctx context.Context, player, session string, vouched tim
 
 // awaitRoute reports whether a session stopped being restored before ctx ended. All who wait for it share their readings.
 func (p *Placer) awaitRoute(ctx context.Context, session string) bool {
-	for key := RouteKey(session); ; {
+	for key := routeKey(session); ; {
 		select {
 		case <-ctx.Done():
 			return false

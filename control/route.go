@@ -37,7 +37,7 @@ func (r Route) Regathering(now time.Time) bool { return now.Before(r.Restored.Ad
 
 // Find returns the route of a session that is live or being restored, or nil.
 func Find(ctx context.Context, r registry.Registry, session string) (*Route, error) {
-	text, err := r.Get(ctx, RouteKey(session))
+	text, err := r.Get(ctx, routeKey(session))
 	if route := new(Route); err == nil && Decode(text, route) {
 		return route, nil
 	}
@@ -69,13 +69,13 @@ func Withdraw(ctx context.Context, r registry.Registry, s Session, epoch uint64)
 }
 
 func replaceRoute(ctx context.Context, r registry.Registry, session string, epoch uint64, text string) (replaced bool, _ error) {
-	seen, err := r.Get(ctx, RouteKey(session))
+	seen, err := r.Get(ctx, routeKey(session))
 	for err == nil {
 		if standing := (Route{}); Decode(seen, &standing) && standing.Epoch > epoch {
 			return false, nil
 		}
 		expected := seen
-		if seen, err = r.Swap(ctx, RouteKey(session), expected, text, Lifetime+ResumeTime); err == nil && seen == expected {
+		if seen, err = r.Swap(ctx, routeKey(session), expected, text, Lifetime+ResumeTime); err == nil && seen == expected {
 			return true, nil
 		}
 	}

@@ -67,8 +67,8 @@ type Allocator interface {
 
 // The registry's keys. What is in braces picks the Redis Cluster slot.
 
-// RouteKey holds a session's [Route].
-func RouteKey(session string) string { return "route:{" + session + "}" }
+// routeKey holds a session's [Route].
+func routeKey(session string) string { return "route:{" + session + "}" }
 
 // ClaimKey holds what a player is doing: see [SeatClaim].
 func ClaimKey(player string) string { return "player:" + player }

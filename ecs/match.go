@@ -55,7 +55,11 @@ func MatchSettings[T any](defaults T) Option {
 			}
 			decoder := json.NewDecoder(strings.NewReader(text))
 			decoder.DisallowUnknownFields()
-			return settings, decoder.Decode(settings)
+			err := decoder.Decode(settings)
+			if err == nil && !json.Valid([]byte(text)) {
+				err = errors.New("text follows the JSON")
+			}
+			return settings, err
 		}
 		return err
 	}

@@ -25,13 +25,13 @@ type bucket struct {
 	name, prefix string
 }
 
-// OpenS3 returns the store at s3://BUCKET/PREFIX?endpoint=URL&region=NAME, in a
+// openS3 returns the store at s3://BUCKET/PREFIX?endpoint=URL&region=NAME, in a
 // bucket that exists. Without an endpoint it is Amazon's. The keys come from
 // s3://ID:SECRET@BUCKET, or else from AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.
 //
 // It fails if the server refuses the keys or lacks the bucket. A server that does
 // not answer is no error here, since a store that is down must not stop play.
-func OpenS3(ctx context.Context, location string) (Store, error) {
+func openS3(ctx context.Context, location string) (Store, error) {
 	b, err := parseS3(location)
 	if err != nil {
 		return nil, fmt.Errorf("checkpoint: the S3 store: %w", err)

@@ -22,13 +22,13 @@ type Store interface {
 	Delete(ctx context.Context, folder, name string) error
 }
 
-// Open returns the store at a location: the path of a directory, or a URL as [OpenS3] takes.
+// Open returns the store at a location: the path of a directory, or s3://BUCKET/PREFIX?endpoint=URL&region=NAME.
 func Open(ctx context.Context, location string) (Store, error) {
 	switch scheme, _, isURL := strings.Cut(location, "://"); {
 	case !isURL:
 		return OpenDir(location)
 	case strings.EqualFold(scheme, "s3"):
-		return OpenS3(ctx, location)
+		return openS3(ctx, location)
 	default:
 		return nil, fmt.Errorf("checkpoint: a store is a directory or s3://BUCKET/PREFIX, not %q", scheme+"://")
 	}

@@ -55,6 +55,7 @@ type AgentConfig struct {
 type Agent struct {
 	config  AgentConfig
 	retired chan struct{}
+	hurried chan struct{}
 
 	mu       sync.Mutex
 	process  Process
@@ -79,7 +80,7 @@ func NewAgent(config AgentConfig) *Agent {
 	if config.Logger = cmp.Or(config.Logger, slog.Default()); config.Now == nil {
 		config.Now = time.Now
 	}
-	return &Agent{config: config, process: config.Process, sessions: map[string]*hosted{}, retired: make(chan struct{})}
+	return &Agent{config: config, process: config.Process, sessions: map[string]*hosted{}, retired: make(chan struct{}), hurried: make(chan struct{}, 1)}
 }
 
 // Retired is closed once the process has been retired and has no session left.
@@ -144,10 +145,18 @@ func (a *Agent) Retire(context.Context, string) error {
 	return nil
 }
 
+// Hurry brings the next heartbeat forward. It never waits.
+func (a *Agent) Hurry() {
+	select {
+	case a.hurried <- struct{}{}:
+	default:
+	}
+}
+
 // Run sends a heartbeat every second until ctx ends, and then takes the
 // process out of the registry. Sessions that it still has are left to be restored.
 func (a *Agent) Run(ctx context.Context) {
-	every(ctx, control.HeartbeatPeriod, a.Beat)
+	everyOrWhen(ctx, control.HeartbeatPeriod, a.hurried, a.Beat)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), control.HeartbeatPeriod)
 	defer cancel()
 	for _, h := range a.open() {

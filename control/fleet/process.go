@@ -73,6 +73,10 @@ func managerKey(region string) string    { return "manager:{" + region + "}" }
 
 // every runs step now and then once a period, until ctx ends.
 func every(ctx context.Context, period time.Duration, step func(context.Context)) {
+	everyOrWhen(ctx, period, nil, step)
+}
+
+func everyOrWhen(ctx context.Context, period time.Duration, hurried <-chan struct{}, step func(context.Context)) {
 	ticker := time.NewTicker(period)
 	defer ticker.Stop()
 	for {
@@ -83,6 +87,7 @@ func every(ctx context.Context, period time.Duration, step func(context.Context)
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
+		case <-hurried:
 		}
 	}
 }

@@ -72,6 +72,19 @@ func TestBotsStopAtTheMatchsEnd(t *testing.T) {
 	reportOf(t, game, "bots --url "+s.URL())
 }
 
+func TestABotThatWasKickedDoesNotHideTheMatchsEnd(t *testing.T) {
+	game := brief(270, new(atomic.Int32)).With(ecs.Server(func(w *ecs.World) {
+		for seat := range w.Seats() {
+			if seat.ID() == 1 && w.Tick() == 200 {
+				seat.Kick()
+			}
+		}
+	}))
+	status, stdout, stderr := play(t.Context(), game, "bench --players 3 --duration 1m")
+	require.Zero(t, status, stderr)
+	assert.Regexp(t, `for 1\.\d s\n.*1 disconnect`, stdout)
+}
+
 func TestADemoGoesOnToTheNextMatch(t *testing.T) {
 	t.Setenv("PATH", t.TempDir()) // so that no browser client is built
 	var ended atomic.Int32

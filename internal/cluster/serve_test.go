@@ -13,6 +13,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/tickwire/tickwire/internal/tooltest"
 )
 
 // served is a match on a real "serve" process.
@@ -23,12 +25,10 @@ type served struct {
 }
 
 func startServe(t testing.TB, players int) *served {
-	tcp, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
 	udp, err := net.ListenPacket("udp", "127.0.0.1:0")
 	require.NoError(t, err)
-	s := &served{match: &match{t: t}, dir: t.TempDir(), http: tcp.Addr().String(), udp: udp.LocalAddr().String()}
-	_, _ = tcp.Close(), udp.Close()
+	s := &served{match: &match{t: t}, dir: t.TempDir(), http: tooltest.FreeAddress(t), udp: udp.LocalAddr().String()}
+	_ = udp.Close()
 	s.start()
 	s.playUntil(func() bool {
 		response, err := http.Get("http://" + s.http + "/healthz")

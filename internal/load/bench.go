@@ -40,13 +40,25 @@ func Bench(ctx context.Context, plan Plan) (report Report, err error) {
 		m.Step()
 	}
 
+	if t.finished() {
+		return report, fmt.Errorf("the match ended (%s) within the warm-up of %v, so there is nothing to measure", t.outcome(), warmUp)
+	}
+
 	t.start(m.Now())
 	m.Shots()
-	for end := m.Now() + plan.Duration - m.Period/2; len(m.Cost().Ticks) == 0 || m.Now() < end && ctx.Err() == nil && !t.finished(); {
-		m.Measure(min(max(end-m.Now(), m.Period), interruptible), func() { t.sample(m.Now()) })
+	ticks, last := 0, m.Now()
+	played := func() { // the idle ticks after a match's end would flatter its figures
+		if t.sample(m.Now()); ticks == 0 || !t.finished() {
+			ticks, last = ticks+1, m.Now()
+		}
 	}
-	report = t.report(m.Now())
-	report.Sessions, report.Costs = 1, costs(m.Cost(), report.Seconds)
+	for end := m.Now() + plan.Duration - m.Period/2; ticks == 0 || m.Now() < end && ctx.Err() == nil && !t.finished(); {
+		m.Measure(min(max(end-m.Now(), m.Period), interruptible), played)
+	}
+	cost := m.Cost()
+	cost.Ticks = cost.Ticks[:min(ticks, len(cost.Ticks))]
+	report = t.report(last)
+	report.Sessions, report.Costs = 1, costs(cost, report.Seconds)
 	shots := m.Shots()
 	report.HitAgreement, report.ShotsScored = shots.Agreement(), shots.Scored
 	report.HitAgreementAll = sessiontest.Shots{Scored: shots.Scored + shots.Moot, Agreed: shots.Agreed}.Agreement()

@@ -77,8 +77,13 @@ func Bots(ctx context.Context, url string, plan Plan, progress func(Report)) (Re
 
 // Rounds is [Bots] for as many matches as fit in the plan's duration. It reports on the last.
 func Rounds(ctx context.Context, url string, plan Plan) (Report, error) {
-	for {
+	for mayRetry := false; ; {
 		report, err := Bots(ctx, url, plan, nil)
+		if err != nil && report.Joined == 0 && mayRetry { // they were placed in the match that had just ended
+			mayRetry = false
+			continue
+		}
+		mayRetry = true
 		played := time.Duration(report.Seconds * float64(time.Second))
 		if err != nil || ctx.Err() != nil || plan.Duration > 0 && plan.Duration-played < pollPeriod {
 			return report, err

@@ -54,9 +54,19 @@ func (t *tally) count() (playing int, err error) {
 	return playing, err
 }
 
-// finished reports whether the game has ended the match of every client.
+// finished reports whether the game has ended the match of every client, but for any that were lost before.
 func (t *tally) finished() bool {
-	return !slices.ContainsFunc(t.watched, func(w *watch) bool { return w.client.Outcome() == "" })
+	return t.outcome() != "" && !slices.ContainsFunc(t.watched, func(w *watch) bool { return w.client.Outcome() == "" && w.client.Err() == nil })
+}
+
+// outcome returns how a client's match has ended, or "" if none has.
+func (t *tally) outcome() string {
+	for _, w := range t.watched {
+		if outcome := w.client.Outcome(); outcome != "" {
+			return outcome
+		}
+	}
+	return ""
 }
 
 // start begins the time that rates cover.

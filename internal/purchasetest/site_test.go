@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -25,6 +24,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tickwire/tickwire/internal/server"
+	"github.com/tickwire/tickwire/internal/tooltest"
 	"github.com/tickwire/tickwire/systems/progress"
 )
 
@@ -47,14 +47,7 @@ func newSite(t *testing.T, database string) *site {
 	secret, err := os.ReadFile(filepath.Join(s.dir, server.BackendSecret))
 	require.NoError(t, err)
 	s.credential = strings.TrimSpace(string(secret))
-	s.log, err = os.Create(filepath.Join(s.dir, "log"))
-	require.NoError(t, err)
-	t.Cleanup(func() {
-		if log, _ := os.ReadFile(s.log.Name()); t.Failed() {
-			t.Logf("the servers' log ends:\n%s", log[max(len(log)-6000, 0):])
-		}
-		_ = s.log.Close()
-	})
+	s.log = tooltest.LogFile(t)
 	s.start()
 	s.front = httptest.NewServer(&httputil.ReverseProxy{
 		Rewrite:      func(r *httputil.ProxyRequest) { r.SetURL(&url.URL{Scheme: "http", Host: s.public.Load().(string)}) },
@@ -65,7 +58,7 @@ func newSite(t *testing.T, database string) *site {
 }
 
 func (s *site) start() {
-	public, internal, config := s.freeAddress(), s.freeAddress(), filepath.Join(s.dir, "config.toml")
+	public, internal, config := tooltest.FreeAddress(s.t), tooltest.FreeAddress(s.t), filepath.Join(s.dir, "config.toml")
 	require.NoError(s.t, os.WriteFile(config, fmt.Appendf(nil,
 		"database = %q\ninternal = %q\nsecret_file = %q\nwebtransport = 'off'\nallow_guests = true\naddress_rate = 1e4\nplayer_rate = 1e3\n",
 		s.database, internal, filepath.Join(s.dir, server.ClusterSecret)), 0o600))
@@ -76,14 +69,6 @@ func (s *site) start() {
 	s.server, s.started = cmd, time.Now()
 	s.public.Store(public)
 	s.internal.Store(internal)
-}
-
-// freeAddress is on a loopback port that nothing uses now.
-func (s *site) freeAddress() string {
-	listener, err := new(net.ListenConfig).Listen(s.t.Context(), "tcp", "127.0.0.1:0")
-	require.NoError(s.t, err)
-	require.NoError(s.t, listener.Close())
-	return listener.Addr().String()
 }
 
 func (s *site) signal(cmd *exec.Cmd, signal syscall.Signal) {

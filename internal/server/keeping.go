@@ -176,6 +176,7 @@ func (l *loop) tend(now time.Duration) {
 func (l *loop) tendRoom(now time.Duration, r *room) {
 	if _, over := r.World().Ended(); over {
 		r.conclude(now)
+		l.agent.Hurry() // its players may ask for their next match at once
 		return
 	}
 	// A fleet's registry remembers who has left. That of a server which stands alone dies with it.

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -66,17 +65,13 @@ func TestADestinationThatClosesBeforeTheHandshakeCostsNoSeat(t *testing.T) {
 			closed.Store(true)
 		}
 	}))
-	gateway, cave := remote.Gateway{URL: o.URL()}, o.conns[0].SessionID
-	seat, err := gateway.Resume(t.Context(), victim.SessionID, victim.Reply.ResumeToken)
-	require.NoError(t, err)
-	require.Equal(t, cave, seat.SessionID)
+	cave := o.conns[0].SessionID
+	o.playUntil(func() bool { victim.Poll(); return victim.SessionID == cave })
 	closing.Store(true)
 	o.playUntil(closed.Load)
 
-	o.playUntil(func() bool {
-		time.Sleep(250 * time.Millisecond) // within the player's rate
-		seat, err = gateway.Resume(t.Context(), seat.SessionID, seat.ResumeToken)
-		require.NoError(t, err)
-		return seat.SessionID != cave
-	})
+	o.conns = append(o.conns, victim)
+	o.playUntil(func() bool { return victim.Stats().Resumes > 0 || victim.Err() != nil })
+	require.NoError(t, victim.Err())
+	assert.NotEqual(t, cave, victim.SessionID)
 }

@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/tickwire/tickwire/internal/tooltest"
 )
 
 const (
@@ -79,19 +81,13 @@ func serve(t *testing.T) *server {
 		config += fmt.Sprintf("[[experience]]\nid = 'e%d'\n", e)
 	}
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "config.toml"), []byte(config), 0o600))
-	log, err := os.Create(filepath.Join(dir, "log"))
-	require.NoError(t, err)
+	log := tooltest.LogFile(t)
 	const anyPort = "127.0.0.1:0"
 	cmd := exec.CommandContext(t.Context(), os.Args[0], "serve", "--http", anyPort, "--udp", anyPort, "--admin", anyPort,
 		"--data", s.data, "--config", filepath.Join(dir, "config.toml"))
 	cmd.Stderr = log
 	require.NoError(t, cmd.Start())
-	t.Cleanup(func() {
-		_, _ = cmd.Wait(), log.Close()
-		if text, _ := os.ReadFile(log.Name()); t.Failed() {
-			t.Logf("the server's log ends:\n%s", text[max(len(text)-6000, 0):])
-		}
-	})
+	t.Cleanup(func() { _ = cmd.Wait() })
 
 	serving := regexp.MustCompile(`http=(\S+) .*metrics=(\S+)/metrics`)
 	require.Eventually(t, func() bool {

@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"testing"
@@ -47,6 +48,24 @@ func FreePorts(t testing.TB, count int) (ports []string) {
 		ports = append(ports, strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
 	}
 	return ports
+}
+
+// FreeAddress is [FreePorts] for one port, with its host.
+func FreeAddress(t testing.TB) string { return "127.0.0.1:" + FreePorts(t, 1)[0] }
+
+// LogFile returns a file for other processes' output, whose end is shown if the test fails.
+func LogFile(t testing.TB) *os.File {
+	file, err := os.Create(filepath.Join(t.TempDir(), "log"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if text, _ := os.ReadFile(file.Name()); t.Failed() {
+			t.Logf("the log ends:\n%s", text[max(len(text)-6000, 0):])
+		}
+		_ = file.Close()
+	})
+	return file
 }
 
 // Chromium returns a tab of a headless browser, which closes when the test ends. It skips

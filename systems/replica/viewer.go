@@ -58,9 +58,9 @@ func (sub *subscription) settle() {
 	}
 }
 
-// OnCadence reports whether a viewer takes a replica's delivery of a number: one
+// onCadence reports whether a viewer takes a replica's delivery of a number: one
 // in every divisor, staggered by seat.
-func OnCadence(delivery uint64, divisor int, seat ecs.SeatID) bool {
+func onCadence(delivery uint64, divisor int, seat ecs.SeatID) bool {
 	return divisor <= 1 || (delivery+uint64(seat))%uint64(divisor) == 0
 }
 
@@ -95,7 +95,7 @@ func (s *Service) send(sub *subscription, lane *stream.Sender) bool {
 		lane.Queue(s.encoder.encode(r, snapshot, 0))
 		sub.begun, sub.resend = true, false
 	case sub.revision == r.cells.Revision:
-	case s.frame < sub.next || !OnCadence(s.frame/r.Kind.Period, v.Divisor, v.seat.ID()):
+	case s.frame < sub.next || !onCadence(s.frame/r.Kind.Period, v.Divisor, v.seat.ID()):
 		return false
 	default:
 		lane.Queue(s.encoder.encode(r, delta, sub.revision))

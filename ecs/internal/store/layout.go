@@ -23,14 +23,14 @@ type TableLayout struct {
 	Pages, Regions []uint32
 }
 
-// ErrLayout reports a layout that no store could have had.
-var ErrLayout = errors.New("its entity tables contradict each other")
+// errLayout reports a layout that no store could have had.
+var errLayout = errors.New("its entity tables contradict each other")
 
 // Rebuild fills an empty store with a layout's entities, their components
 // zeroed. Tables of one mask merge, in order.
 func (s *Store) Rebuild(layout Layout) error {
 	if len(layout.Generations)%wire.PageSize != 0 || len(layout.Generations) > wire.MaxEntities {
-		return ErrLayout
+		return errLayout
 	}
 	s.growTo(len(layout.Generations) / wire.PageSize)
 	for index, generation := range layout.Generations {
@@ -43,7 +43,7 @@ func (s *Store) Rebuild(layout Layout) error {
 		}
 		for _, index := range table.Indexes {
 			if uint(index) >= uint(len(s.slots)) || s.slots[index].table != nil || s.slots[index].generation == 0 {
-				return ErrLayout
+				return errLayout
 			}
 			s.pages[index/wire.PageSize].taken |= 1 << (index % wire.PageSize)
 			s.Insert(wire.NewEntity(index, s.slots[index].generation), t)
@@ -57,7 +57,7 @@ func (s *Store) rebuildDistricts(layout Layout) error {
 		t := s.TableOf(table.Mask)
 		for i, number := range table.Pages {
 			if i >= len(table.Regions) || number == 0 || uint(number) >= uint(len(s.pages)) || s.pages[number].home != nil {
-				return ErrLayout
+				return errLayout
 			}
 			p := &s.pages[number]
 			p.home = t.district(table.Regions[i])
