@@ -1,7 +1,8 @@
-# test, bench, fuzz and generate need only Go. lint, third-party and bench-peers also need Node 20 or later.
+# test, bench, fuzz and generate need only Go. lint and third-party also need Node 20 or later, and bench-peers Node 22.
 
 FUZZTIME ?= 10s
 TRACE ?=
+FLAGS ?=
 
 GOLANGCI_VERSION := v2.16.0
 GOLANGCI := bin/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
@@ -11,7 +12,7 @@ THREE := examples/arena/web/third_party
 UPLOT := internal/inspect/web/third_party
 MINIFY := node_modules/.bin/esbuild --bundle --minify --format=esm --log-level=warning
 
-.PHONY: test lint lint-go lint-js third-party bench bench-peers fuzz generate
+.PHONY: test lint lint-go lint-js third-party bench bench-process bench-peers node-22 fuzz generate
 
 # The test in Chromium runs alone, and with -v, so that it can say if it was skipped.
 test:
@@ -30,6 +31,7 @@ lint-go: $(GOLANGCI)
 lint-js: $(NODE_MODULES)
 	node_modules/.bin/biome ci --error-on-warnings .
 	node_modules/.bin/tsc
+	if [ -d $(PEERS)/node_modules ]; then node_modules/.bin/tsc -p $(PEERS); fi
 
 # The pages' libraries are committed, so that running needs no Node and no other host.
 third-party: $(NODE_MODULES)
@@ -41,9 +43,21 @@ third-party: $(NODE_MODULES)
 bench:
 	go test -run '^$$' -bench . ./benchmarks
 
+# Real servers under real clients. It needs Linux and two cores.
+bench-process:
+	go test -run '^$$' -bench . -benchtime 1x ./benchmarks/process
+
 # TRACE names a movement trace for the crowd; without one, a seeded generator moves it.
-bench-peers: $(NODE_MODULES)
-	go run ./$(PEERS) --trace "$(TRACE)"
+# FLAGS=--help lists the rest, such as --rounds and --chart.
+bench-peers: node-22 $(PEERS)/$(NODE_MODULES)
+	go run ./$(PEERS) --trace "$(TRACE)" $(FLAGS)
+
+node-22:
+	@node -e 'process.exit(parseInt(process.versions.node) < 22 ? 1 : 0)' 2>/dev/null || \
+		{ echo "Colyseus needs Node 22 or later, and PATH has $$(node --version 2>/dev/null || echo none)." >&2; exit 1; }
+
+$(PEERS)/$(NODE_MODULES): $(PEERS)/package-lock.json | node-22
+	cd $(PEERS) && npm ci --no-audit --no-fund --ignore-scripts
 
 # go test fuzzes one target at a time. Left to itself, it may spend a minute on shrinking each input that it keeps.
 fuzz:

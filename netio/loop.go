@@ -104,4 +104,7 @@ func (l *loop) tickIfDue() {
 	l.handler.Tick(now)
 	l.flush()
 	l.counters.ticks.Add(1)
+	if Now() > l.schedule.due() {
+		l.counters.ticksLate.Add(1)
+	}
 }

@@ -14,6 +14,7 @@ type Stats struct {
 	SendErrors      uint64 // too large, misaddressed, or refused by the kernel
 
 	Ticks        uint64
+	TicksLate    uint64 // ended, their datagrams sent, after the next was due
 	TicksSkipped uint64 // missed in a stall and not made up
 
 	ReceiveBuffer int // bytes granted; Linux doubles a request, to cover its own bookkeeping
@@ -22,7 +23,7 @@ type Stats struct {
 type counters struct {
 	datagramsIn, bytesIn, datagramsOut, bytesOut      counter
 	droppedOversize, droppedRingFull, droppedByKernel counter
-	sendErrors, ticks, ticksSkipped                   counter
+	sendErrors, ticks, ticksLate, ticksSkipped        counter
 }
 
 type counter struct{ atomic.Int64 }
@@ -42,6 +43,7 @@ func (s *Server) Stats() Stats {
 		DroppedByKernel: c.droppedByKernel.total(),
 		SendErrors:      c.sendErrors.total(),
 		Ticks:           c.ticks.total(),
+		TicksLate:       c.ticksLate.total(),
 		TicksSkipped:    c.ticksSkipped.total(),
 		ReceiveBuffer:   s.socket.receiveBuffer,
 	}

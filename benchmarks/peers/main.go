@@ -1,176 +1,142 @@
-// Command peers measures the crowd's replication in Tickwire and in
-// @colyseus/schema, in one run and on the same poses. Start it from the root of
-// the repository with "make bench-peers [TRACE=path]".
+// Command peers measures the crowd in Tickwire and in Colyseus, in one run and on
+// the same poses: a replication pass in memory, and then whole servers with real
+// clients. Start it from the root of the repository with "make bench-peers".
 package main
 
 import (
-	"bytes"
+	"context"
 	"encoding/binary"
-	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
-	"os/exec"
+	"os/signal"
+	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/tickwire/tickwire/benchmarks/internal/rig"
 	"github.com/tickwire/tickwire/examples/crowd"
 )
 
 const (
-	players  = 100
-	duration = time.Minute
-	frames   = int(duration/time.Second) * crowd.FrameRate
-	seed     = 1
-
-	evenLink   = "rtt=60ms"
-	unevenLink = "rtt=20ms..200ms,loss=2%"
+	players = 100
+	seed    = 1
+	scripts = "benchmarks/peers/"
 )
 
 type options struct {
-	Trace  string `help:"Movement trace for the crowd. Without one, a seeded generator moves it." placeholder:"FILE"`
-	Rounds int    `help:"Times to run each contender." default:"5"`
+	Trace  string        `help:"Movement trace for the crowd. Without one, a seeded generator moves it." placeholder:"FILE"`
+	Rounds int           `help:"Times to run each contender." default:"3"`
+	Only   string        `help:"Measure only passes, or only servers." enum:"passes,servers," default:"" placeholder:"PART"`
+	Match  time.Duration `help:"Play that a round of passes covers, in virtual time." default:"1m"`
+	WarmUp time.Duration `help:"Time that a server has its clients before it is measured." default:"3s"`
+	Watch  time.Duration `help:"Time for which a server is measured." default:"4s"`
+	Chart  string        `help:"Draw the results in an SVG file." placeholder:"FILE"`
 }
 
-// figures is what a contender prints.
-type figures struct {
-	PassMicros      float64 `json:"replicate_us"`
-	SetFieldsMicros float64 `json:"set_fields_us"` // Colyseus only; part of the pass
-	BytesPerUpdate  float64 `json:"bytes_per_update"`
+// Validate is called by the parser.
+func (o *options) Validate() error {
+	if o.Rounds < 1 || o.Match < time.Second || o.Watch < time.Second || o.WarmUp < 0 {
+		return errors.New("--rounds must be at least 1, --match and --watch at least 1s, and --warm-up not negative")
+	}
+	return nil
 }
 
-type contender struct {
-	name    string
-	command []string
-	input   []byte
-	rounds  []figures
+// bench is what all contenders share.
+type bench struct {
+	options
+	dir    string // removed at the end
+	motion *crowd.Motion
+	// The paths of the command, and of the poses as the Node scripts read them.
+	tickwire, poses string
 }
 
 func main() {
-	var opts options
-	cli := kong.Parse(&opts)
-	cli.FatalIfErrorf(run(opts))
+	var b bench
+	cli := kong.Parse(&b.options)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := b.run(ctx)
+	stop()
+	cli.FatalIfErrorf(err)
 }
 
-func run(opts options) error {
-	if opts.Rounds < 1 {
-		return fmt.Errorf("--rounds must be at least 1, not %d", opts.Rounds)
-	}
-	poses, err := encodePoses(opts.Trace)
-	if err != nil {
+func (b *bench) run(ctx context.Context) (err error) {
+	if b.dir, err = os.MkdirTemp("", "peers"); err != nil {
 		return err
 	}
-	views, broadcast := colyseus("views", poses), colyseus("broadcast", poses)
-	even, uneven := tickwire(evenLink, opts.Trace), tickwire(unevenLink, opts.Trace)
-	contenders := []*contender{views, even, broadcast, uneven}
+	defer func() { _ = os.RemoveAll(b.dir) }()
+	b.tickwire, b.poses = filepath.Join(b.dir, "tickwire.exe"), filepath.Join(b.dir, "poses")
+	if err = b.writePoses(); err != nil {
+		return err
+	}
+	if err = rig.Build(ctx, "cmd/tickwire", b.tickwire); err != nil {
+		return err
+	}
+	var panels []panel
+	for _, part := range []struct {
+		name    string
+		measure func(context.Context) ([]panel, error)
+	}{{"passes", b.passes}, {"servers", b.servers}} {
+		if b.Only != "" && b.Only != part.name {
+			continue
+		}
+		drawn, err := part.measure(ctx)
+		if err != nil {
+			return err
+		}
+		panels = append(panels, drawn...)
+	}
+	if b.Chart == "" {
+		return nil
+	}
+	return os.WriteFile(b.Chart, chart(panels), 0o644) //nolint:gosec // it is for publishing
+}
 
-	// Taking turns spreads the machine's slow spells over all contenders.
-	for round := range opts.Rounds {
-		fmt.Fprintf(os.Stderr, "round %d of %d\n", round+1, opts.Rounds)
+func (b *bench) writePoses() (err error) {
+	if b.motion = crowd.Generate(seed); b.Trace != "" {
+		if b.motion, err = crowd.Load(b.Trace); err != nil {
+			return err
+		}
+	}
+	var poses []crowd.Pose
+	for frame := range int(b.Match * crowd.FrameRate / time.Second) {
+		for entity := range players {
+			poses = append(poses, b.motion.Pose(entity, frame))
+		}
+	}
+	encoded, err := binary.Append(nil, binary.LittleEndian, poses)
+	return errors.Join(err, os.WriteFile(b.poses, encoded, 0o600))
+}
+
+// contender is one row of a table, whose rounds each give a T.
+type contender[T any] struct {
+	name    string
+	measure func(context.Context) (T, error)
+	rounds  []T
+}
+
+// compete has contenders take turns, which spreads the machine's slow spells over all of them.
+func compete[T any](ctx context.Context, rounds int, contenders ...*contender[T]) error {
+	for round := range rounds {
+		fmt.Fprintf(os.Stderr, "round %d of %d\n", round+1, rounds)
 		for _, c := range contenders {
-			if err := c.measure(); err != nil {
+			result, err := c.measure(ctx)
+			if err != nil {
 				return fmt.Errorf("%s: %w", c.name, err)
 			}
+			c.rounds = append(c.rounds, result)
 		}
 	}
-
-	fmt.Printf("\n%d clients that each see %d entities at 20 Hz for %v; medians of %d rounds\n\n",
-		players, players, duration, opts.Rounds)
-	if err := printTable(views, broadcast, even, uneven); err != nil {
-		return err
-	}
-	fmt.Printf("\nTickwire's pass on the uneven links costs %.2f times that on the even ones.\n",
-		uneven.median().PassMicros/even.median().PassMicros)
-	fmt.Println("Its pass includes acks, quantizing, interest, encoding and encryption.")
-	fmt.Printf("Colyseus's includes setting the fields (%.1f µs) and encoding, and assumes a reliable link.\n",
-		views.median().SetFieldsMicros)
 	return nil
 }
 
-// encodePoses returns every pose of the run as the Node script reads them.
-func encodePoses(trace string) ([]byte, error) {
-	motion := crowd.Generate(seed)
-	if trace != "" {
-		var err error
-		if motion, err = crowd.Load(trace); err != nil {
-			return nil, err
-		}
+func (c *contender[T]) median(figure func(T) float64) float64 {
+	var values []float64
+	for _, round := range c.rounds {
+		values = append(values, figure(round))
 	}
-	poses := make([]crowd.Pose, 0, frames*players)
-	for frame := range frames {
-		for entity := range players {
-			poses = append(poses, motion.Pose(entity, frame))
-		}
-	}
-	return binary.Append(nil, binary.LittleEndian, poses)
-}
-
-func colyseus(mode string, poses []byte) *contender {
-	return &contender{
-		name:    "@colyseus/schema, " + mode,
-		command: []string{"node", "benchmarks/peers/colyseus.js", mode, strconv.Itoa(players)},
-		input:   poses,
-	}
-}
-
-func tickwire(link, trace string) *contender {
-	command := strings.Fields(fmt.Sprintf(
-		"go run ./cmd/tickwire bench --game crowd --players %d --duration %v --seed %d --link %s --json",
-		players, duration, seed, link))
-	if trace != "" {
-		command = append(command, "--trace="+trace)
-	}
-	return &contender{name: "Tickwire, " + link, command: command}
-}
-
-// measure runs one more round in a process of its own.
-func (c *contender) measure() error {
-	cmd := exec.Command(c.command[0], c.command[1:]...)
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(c.input), os.Stderr
-	out, err := cmd.Output()
-	if err != nil {
-		return err
-	}
-	var f figures
-	if err := json.Unmarshal(out, &f); err != nil {
-		return err
-	}
-	if f.PassMicros <= 0 || f.BytesPerUpdate <= 0 {
-		return fmt.Errorf("no replicate_us or bytes_per_update in %s", out)
-	}
-	c.rounds = append(c.rounds, f)
-	return nil
-}
-
-func (c *contender) median() figures {
-	of := func(figure func(figures) float64) float64 {
-		values := make([]float64, len(c.rounds))
-		for i, f := range c.rounds {
-			values[i] = figure(f)
-		}
-		slices.Sort(values)
-		return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
-	}
-	return figures{
-		PassMicros:      of(func(f figures) float64 { return f.PassMicros }),
-		SetFieldsMicros: of(func(f figures) float64 { return f.SetFieldsMicros }),
-		BytesPerUpdate:  of(func(f figures) float64 { return f.BytesPerUpdate }),
-	}
-}
-
-// printTable gives each contender's figures, and their ratios to the first's.
-func printTable(contenders ...*contender) error {
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
-	fmt.Fprintln(table, "\tµs a pass\tratio\tbytes an update\tratio")
-	base := contenders[0].median()
-	for _, c := range contenders {
-		f := c.median()
-		fmt.Fprintf(table, "%s\t%9.1f\t%.3f\t%15.2f\t%.3f\n", c.name,
-			f.PassMicros, f.PassMicros/base.PassMicros, f.BytesPerUpdate, f.BytesPerUpdate/base.BytesPerUpdate)
-	}
-	return table.Flush()
+	slices.Sort(values)
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }

@@ -80,6 +80,7 @@ func (s *Status) writeSessions(p metricsPage) {
 	p.gauge("players", "Seated players.", s.Players)
 	p.counter("ticks_total", "Ticks run.", s.Socket.Ticks)
 	p.counter("ticks_over_budget_total", "Ticks that took longer than their period.", s.OverBudget)
+	p.counter("ticks_late_total", "Ticks that ended, their datagrams sent, after the next was due.", s.Socket.TicksLate)
 	p.counter("ticks_skipped_total", "Ticks missed in a stall and not made up.", s.Socket.TicksSkipped)
 	p.counter("replication_seconds_total", "Time spent replicating.", s.Replicating.Seconds())
 	p.counter("entity_records_total", "Entity records sent.", s.Entities.Records)
