@@ -31,11 +31,15 @@ type socket struct {
 
 	headers  [batchSize]unix.Mmsghdr
 	messages [batchSize]message
+	payloads [batchSize]unix.Iovec
+
+	longestRun int // 1 if the kernel has no segmentation offload
+	runs       [batchSize]unix.Mmsghdr
+	segments   [batchSize]segmentation
 }
 
 // message is what one header points to.
 type message struct {
-	payload unix.Iovec
 	peer    kernel.Sockaddr
 	control control
 }
@@ -56,7 +60,7 @@ func newSocket(fd handle, bound netip.AddrPort, receiveBytes int, c *counters) (
 		}
 	}
 	granted, err := raiseBuffers(fd, receiveBytes)
-	return &socket{fd: fd, ipv4: bound.Addr().Is4(), receiveBuffer: granted, counters: c}, err
+	return &socket{fd: fd, ipv4: bound.Addr().Is4(), receiveBuffer: granted, counters: c, longestRun: longestRun(fd)}, err
 }
 
 // capacity is how many datagrams can wait for a drain.
@@ -90,31 +94,11 @@ func (s *socket) receive(in *ring) (more bool) {
 	return received == free
 }
 
-// send tries every queued datagram and returns what the kernel took.
-func (s *socket) send(out *ring) (datagrams, bytes int) {
-	queued := out.waiting()
-	for i := range queued {
-		slot := out.queued(i)
-		s.prepare(i, slot, slot.size)
-		s.messages[i].peer.Set(slot.peer, s.ipv4)
-	}
-	for rest := s.headers[:queued]; len(rest) > 0; {
-		sent := kernel.Transfer(unix.SYS_SENDMMSG, uintptr(s.fd), rest)
-		datagrams += sent
-		for i := range sent {
-			bytes += int(rest[i].Len)
-		}
-		// A batch stops at the first failure, which recurs alone and is passed over.
-		rest = rest[max(sent, 1):]
-	}
-	return datagrams, bytes
-}
-
 // prepare points header i at the first size bytes of a slot.
 func (s *socket) prepare(i int, slot *slot, size int) *unix.Msghdr {
-	message, header := &s.messages[i], &s.headers[i].Hdr
-	message.payload.Base = &slot.bytes[0]
-	message.payload.SetLen(size)
-	*header = unix.Msghdr{Name: &message.peer[0], Namelen: unix.SizeofSockaddrInet6, Iov: &message.payload, Iovlen: 1}
+	s.payloads[i].Base = &slot.bytes[0]
+	s.payloads[i].SetLen(size)
+	header := &s.headers[i].Hdr
+	*header = unix.Msghdr{Name: &s.messages[i].peer[0], Namelen: unix.SizeofSockaddrInet6, Iov: &s.payloads[i], Iovlen: 1}
 	return header
 }
