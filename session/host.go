@@ -35,6 +35,8 @@ type Config struct {
 	Asleep func() bool
 	// Stopwatch, if set, is a real clock, used only to fill in [Stats] and an [Inspection].
 	Stopwatch func() time.Duration
+	// Stagger has a new session wait for less than a frame before its first tick, so that sessions take turns to replicate.
+	Stagger bool
 }
 
 // Host runs any number of sessions behind one socket, all on one tick.
@@ -45,6 +47,7 @@ type Host struct {
 	stopwatch func() time.Duration
 	prepare   func(*Session, string) (bool, error)
 	asleep    func() bool
+	stagger   bool
 	running   atomic.Pointer[Session]
 
 	sessions []*Session
@@ -54,7 +57,7 @@ type Host struct {
 
 // NewHost returns a host with no sessions.
 func NewHost(config Config) *Host {
-	h := &Host{out: config.Out, log: cmp.Or(config.Logger, slog.Default()), stopwatch: config.Stopwatch, prepare: config.Prepare, asleep: config.Asleep, byID: map[string]*Session{}}
+	h := &Host{out: config.Out, log: cmp.Or(config.Logger, slog.Default()), stopwatch: config.Stopwatch, prepare: config.Prepare, asleep: config.Asleep, stagger: config.Stagger, byID: map[string]*Session{}}
 	if h.stopwatch == nil {
 		h.stopwatch = func() time.Duration { return 0 }
 	}
@@ -72,8 +75,20 @@ func (h *Host) Open(id string, game *ecs.Game, settings ecs.Settings) (*Session,
 		world.Raw().Host(s.log, h.asleep) // for the hooks
 		world.Raw().Start()
 		s.start(world)
+		if h.stagger {
+			s.idleTicks = h.quietPhase(game.Rates().TicksPerFrame())
+		}
 		return nil
 	})
+}
+
+// quietPhase returns how many ticks a new session should wait, so that as few others as may be replicate on its ticks.
+func (h *Host) quietPhase(ticksPerFrame int) int {
+	sharing, period := make([]int, ticksPerFrame), uint64(ticksPerFrame)
+	for _, s := range h.byID {
+		sharing[(uint64(s.idleTicks)+period-s.world.Tick()%period)%period]++
+	}
+	return slices.Index(sharing, slices.Min(sharing))
 }
 
 // add takes on a session, if fill can give it a world.
@@ -123,7 +138,9 @@ func (h *Host) Receive(arrived time.Duration, from netip.AddrPort, datagram []by
 func (h *Host) Tick(now time.Duration) {
 	h.now = now
 	for _, s := range h.sessions {
-		if !s.ended && !s.paused() {
+		if s.idleTicks > 0 {
+			s.idleTicks--
+		} else if !s.ended && !s.paused() {
 			s.tick(now)
 		}
 	}

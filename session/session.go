@@ -59,6 +59,7 @@ type Session struct {
 	adopted        bool       // its connections are another process's until it first ticks
 	evictions      []eviction // put off while it is paused
 
+	idleTicks        int // before its first
 	tickedAt         time.Duration
 	stats            Stats
 	probe            *probe          // nil unless somebody watches

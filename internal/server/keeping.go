@@ -50,6 +50,7 @@ type keeping struct {
 	// awake is when the loop last ran, and doubted, unless zero, when it held its sessions for a check of their epochs.
 	awake, doubted time.Duration
 	checkNow       chan struct{}
+	cutAt          time.Duration // the last tick on which any room was copied for a checkpoint
 
 	writeTime                                  *metrics.PrometheusHistogram
 	bytesWritten, writeFailures, checkFailures *metrics.Counter
@@ -181,7 +182,9 @@ func (l *loop) tendRoom(now time.Duration, r *room) {
 	}
 	// A fleet's registry remembers who has left. That of a server which stands alone dies with it.
 	departed := l.peers == nil && r.Departures() != r.departures && now-r.cutAt >= departureGap
-	if wanted := r.accounts.tick(now); (wanted || departed || now >= r.due) && len(r.blank) > 0 && !l.overweight(r) {
+	routine := now >= r.due && l.cutAt != now // one a tick is enough
+	if wanted := r.accounts.tick(now); (wanted || departed || routine) && len(r.blank) > 0 && !l.overweight(r) {
+		l.cutAt = now
 		r.cut(now, <-r.blank)
 		r.schedule(now, time.Duration(l.recovery.CheckpointEvery))
 	}

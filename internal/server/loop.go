@@ -63,7 +63,7 @@ func newLoop(game *ecs.Game, config Config, key transport.Key, out transport.Sen
 		game: game, hub: hub, log: config.Logger, budget: game.Rates().Tick(), metrics: metrics.NewSet(),
 		calls: make(chan func(time.Duration), maxCalls), stopped: make(chan struct{}),
 	}
-	l.host = session.NewHost(session.Config{Key: key, Out: out, Logger: config.Logger, Stopwatch: netio.Now, Asleep: func() bool { return !l.working }, Prepare: l.prepare})
+	l.host = session.NewHost(session.Config{Key: key, Out: out, Logger: config.Logger, Stopwatch: netio.Now, Asleep: func() bool { return !l.working }, Prepare: l.prepare, Stagger: true})
 	l.tickTime = l.metrics.NewPrometheusHistogramExt("tickwire_tick_seconds", metrics.ExponentialBuckets(25e-6, 2, 13))
 	l.hangs = l.metrics.NewCounter("tickwire_ticks_hung_total")
 	l.links, l.recordings = newLinkMetrics(l.metrics), newRecordings(config, l.metrics)
