@@ -70,6 +70,7 @@ func (o *Outbox) Credit() int { return o.creditBits - o.Len() }
 // fewer than least fit this one; or zero, if the budget is spent.
 func (o *Outbox) Room(least int) int {
 	if !o.open || o.Len()+least > o.packetBits {
+		o.pad()
 		if o.Flush(); o.Credit() <= 0 {
 			return 0
 		}
@@ -80,6 +81,17 @@ func (o *Outbox) Room(least int) int {
 		return 0
 	}
 	return max(min(o.packetBits-o.Len(), o.Credit()), least)
+}
+
+// pad fills a packet that is all but full, unless bytes are scarce. A kernel sends a run of equal datagrams for little more than one.
+func (o *Outbox) pad() {
+	gap := o.packetBits - o.Len()
+	if !o.open || gap > o.packetBits/16 || o.Credit() < o.packetBits {
+		return
+	}
+	for o.sectionBits -= uint64(gap); gap > 0; gap -= 32 {
+		o.Bits(0, uint(min(gap, 32)))
+	}
 }
 
 // WriteChunks writes from a reliable channel until only keep bits of credit are left.
