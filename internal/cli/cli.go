@@ -91,7 +91,7 @@ func Run(ctx context.Context, name string, args []string, stdout, stderr io.Writ
 	}
 	exited := false
 	var flags []settings.Flag
-	parser := kong.Must(new(commands), kong.IgnoreFields(unused...), keyFlags(games, &flags),
+	parser := kong.Must(new(commands), kong.IgnoreFields(unused...), keyFlags(games, args, &flags),
 		kong.Name(name), kong.Description("An authoritative multiplayer game server."), kong.Writers(stdout, stderr),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Vars{"game": names[0], "games": strings.Join(names, ", ")},

@@ -36,8 +36,8 @@ func (f configFlags) read(e *env, hooks server.Hooks, config server.Config, notF
 	return config, origins, nil
 }
 
-// keyFlags adds the keys' flags to the commands that have --config. Those given are appended to given.
-func keyFlags(games []Game, given *[]settings.Flag) kong.Option {
+// keyFlags adds the keys' flags to the command in args, if it has --config. Those given are appended to given.
+func keyFlags(games []Game, args []string, given *[]settings.Flag) kong.Option {
 	return kong.PostBuild(func(parser *kong.Kong) error {
 		for _, command := range parser.Model.Children {
 			var taken []string
@@ -51,6 +51,9 @@ func keyFlags(games []Game, given *[]settings.Flag) kong.Option {
 			for _, game := range games {
 				if err := settings.Check(new(server.Config), game.Sections, own...); err != nil {
 					return fmt.Errorf("tickwire: %w", err)
+				}
+				if !slices.Contains(args, command.Name) {
+					continue
 				}
 				for _, key := range settings.Of(new(server.Config), game.Sections...).Keys {
 					if !slices.Contains(taken, key.Flag) {

@@ -37,6 +37,7 @@ func (c *serveCommand) Run(e *env) error {
 		return origins.Locate(err)
 	}
 	err = e.serve(srv, func(ctx context.Context) error {
+		trim()
 		<-ctx.Done()
 		return nil
 	})
