@@ -24,9 +24,10 @@ import (
 )
 
 var (
-	watch   = flag.Duration("watch", 20*time.Second, "how long a server is measured")
-	warmUp  = flag.Duration("warm-up", 3*time.Second, "how long it has its clients before that")
-	command = flag.String("tickwire", "", "the command to measure, in place of a new build")
+	watch    = flag.Duration("watch", 20*time.Second, "how long a server is measured")
+	warmUp   = flag.Duration("warm-up", 3*time.Second, "how long it has its clients before that")
+	decoders = flag.Int("decoders", 10, "how many clients of the swarm decode and check it, from 1 to 100")
+	command  = flag.String("tickwire", "", "the command to measure, in place of a new build")
 )
 
 // TestMain makes this binary the server of the swarm as well.

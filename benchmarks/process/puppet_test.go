@@ -19,7 +19,7 @@ import (
 	"github.com/tickwire/tickwire/benchmarks/internal/rig"
 	"github.com/tickwire/tickwire/client"
 	"github.com/tickwire/tickwire/client/remote"
-	"github.com/tickwire/tickwire/examples/arena"
+	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/netio"
 	"github.com/tickwire/tickwire/session/sessiontest"
 	"github.com/tickwire/tickwire/systems/input"
@@ -38,13 +38,16 @@ const (
 	groups = 16
 )
 
-// recordTapes returns what each bot of a match in memory pressed, tick by tick.
-func recordTapes(tb testing.TB, players int, length time.Duration) [][]arena.Input {
-	match, tapes := sessiontest.New(tb, arena.Game, sessiontest.Config{}), make([][]arena.Input, players)
+// tape is what a player pressed, tick by tick.
+type tape [][]byte
+
+// recordTapes returns those of the bots of a match in memory.
+func recordTapes[Input any](tb testing.TB, game *ecs.Game, bot func(*client.View) Input, players int, length time.Duration) []tape {
+	match, tapes := sessiontest.New(tb, game, sessiontest.Config{}), make([]tape, players)
 	for i := range tapes {
-		match.Join(client.BotOf(func(v *client.View) arena.Input {
-			in := arena.Bot(v)
-			tapes[i] = append(tapes[i], in)
+		match.Join(client.BotOf(func(v *client.View) Input {
+			in := bot(v)
+			tapes[i] = append(tapes[i], wire.Bytes(&in))
 			return in
 		}))
 	}
@@ -58,21 +61,22 @@ type puppet struct {
 	socket      int
 	dialer      *transport.Dialer
 	history     *input.History
-	tape        []arena.Input
+	rates       ecs.Rates
+	tape        tape
 	frame, tick uint64
 	buffer      []byte // shared by all
 }
 
-// puppets joins the arena at a URL, and drives all its players from one goroutine.
-func puppets(url string, players int, tapes [][]arena.Input) rig.Clients {
+// puppets joins a server, and drives all the players from one goroutine.
+func puppets(server *rig.Server, game *ecs.Game, players int, tapes []tape) rig.Clients {
 	return func(ctx context.Context, joined func()) error {
 		arrivals := make(chan *puppet, players)
 		group, ctx := errgroup.WithContext(ctx)
 		group.SetLimit(32)
-		group.Go(func() error { return drive(ctx, arrivals, sync.OnceFunc(joined)) })
+		group.Go(func() error { return drive(ctx, game.Rates(), arrivals, sync.OnceFunc(joined)) })
 		for i := range players {
 			group.Go(func() error {
-				p, err := newPuppet(ctx, url, fmt.Sprint("puppet-", i), tapes[i%len(tapes)])
+				p, err := newPuppet(ctx, server.Addresses["http"], game, fmt.Sprint("puppet-", i), tapes[i%len(tapes)])
 				if err == nil {
 					arrivals <- p
 				}
@@ -83,7 +87,7 @@ func puppets(url string, players int, tapes [][]arena.Input) rig.Clients {
 	}
 }
 
-func drive(ctx context.Context, arrivals chan *puppet, joined func()) error {
+func drive(ctx context.Context, rates ecs.Rates, arrivals chan *puppet, joined func()) error {
 	var all []*puppet
 	defer func() {
 		for _, p := range all {
@@ -92,7 +96,7 @@ func drive(ctx context.Context, arrivals chan *puppet, joined func()) error {
 		}
 	}()
 	buffer, scratch := make([]byte, transport.MaxDatagram), make([]byte, transport.MaxDatagram+codec.Slack)
-	began, period := time.Now(), time.Second/time.Duration(arena.Game.Rates().Input)
+	began, period := time.Now(), time.Second/time.Duration(rates.Input)
 	for turn, playing := 0, 0; ctx.Err() == nil; turn++ {
 		time.Sleep(time.Until(began.Add(time.Duration(turn) * period / groups)))
 		for range len(arrivals) {
@@ -119,8 +123,8 @@ func drive(ctx context.Context, arrivals chan *puppet, joined func()) error {
 	return nil
 }
 
-func newPuppet(ctx context.Context, url, name string, tape []arena.Input) (*puppet, error) {
-	reply, err := remote.Join(ctx, url, remote.JoinRequest{ExperienceID: arena.Game.Name(), PlayerID: name})
+func newPuppet(ctx context.Context, url string, game *ecs.Game, name string, tape tape) (*puppet, error) {
+	reply, err := remote.Join(ctx, url, remote.JoinRequest{ExperienceID: game.Name(), PlayerID: name})
 	if err != nil {
 		return nil, err
 	}
@@ -135,8 +139,8 @@ func newPuppet(ctx context.Context, url, name string, tape []arena.Input) (*pupp
 	if err := unix.Connect(socket, &unix.SockaddrInet4{Addr: server.Addr().As4(), Port: int(server.Port())}); err != nil {
 		return nil, errors.Join(err, unix.Close(socket))
 	}
-	dialer := transport.NewDialer(server, reply.JoinToken, arena.Game.Schema(), rand.Reader)
-	return &puppet{socket: socket, dialer: dialer, history: input.NewHistory(arena.Game), tape: tape}, nil
+	dialer := transport.NewDialer(server, reply.JoinToken, game.Schema(), rand.Reader)
+	return &puppet{socket: socket, dialer: dialer, history: input.NewHistory(game), rates: game.Rates(), tape: tape}, nil
 }
 
 func (p *puppet) receive(now time.Duration, scratch []byte) {
@@ -151,18 +155,17 @@ func (p *puppet) receive(now time.Duration, scratch []byte) {
 }
 
 func (p *puppet) sendInputs(now time.Duration, scratch []byte) {
-	rates := arena.Game.Rates()
-	perFrame := uint64(rates.TicksPerFrame())
+	perFrame := uint64(p.rates.TicksPerFrame())
 	seen := p.frame * perFrame
 	if p.tick+slack < seen+lead {
 		p.tick = seen + lead
 	} else if p.tick > seen+lead+2*slack {
 		return // the server has skipped ticks
 	}
-	for range rates.TicksPerInput() {
+	for range p.rates.TicksPerInput() {
 		p.tick++
 		stamp := input.Stamp{Behind: uint16((p.tick - seen + viewDelay) * input.StampSubTicks), Frames: uint8(p.tick/perFrame - p.frame)}
-		p.history.Record(p.tick, wire.Bytes(&p.tape[p.tick%uint64(len(p.tape))]), stamp)
+		p.history.Record(p.tick, p.tape[p.tick%uint64(len(p.tape))], stamp)
 	}
 	var w codec.Writer
 	w.Reset(scratch)

@@ -3,6 +3,7 @@
 package process
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"testing"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/tickwire/tickwire/benchmarks/internal/rig"
 	"github.com/tickwire/tickwire/client"
@@ -35,9 +37,9 @@ func BenchmarkOneSession(b *testing.B) {
 // BenchmarkSessions is 25 full arenas on one core.
 func BenchmarkSessions(b *testing.B) {
 	const players = 25 * seats
-	tapes := recordTapes(b, seats, *warmUp+*watch)
+	tapes := recordTapes(b, arena.Game, arena.Bot, seats, *warmUp+*watch)
 	server := startOnOneCore(b, rig.Serve(program(b), b.TempDir())...)
-	measure(b, server, puppets(server.Addresses["http"], players, tapes), *warmUp, *watch).report(b, players)
+	measure(b, server, puppets(server, arena.Game, players, tapes), *warmUp, *watch).report(b, players)
 }
 
 // swarm has 2,000 entities that move as the crowd's do, all sent to everyone at 30 Hz.
@@ -65,10 +67,23 @@ func swarm() *ecs.Game {
 	)
 }
 
-// BenchmarkSwarm sends the swarm to 100 clients, which decode it all.
+// BenchmarkSwarm sends the swarm to 100 clients. One core cannot decode it for all, so some are bots and the rest puppets.
 func BenchmarkSwarm(b *testing.B) {
+	game := swarm()
+	tapes := recordTapes(b, game, crowd.Bot, 1, time.Second)
 	server := startOnOneCore(b, rig.Serve(os.Args[0], b.TempDir())...)
-	measure(b, server, bots(server, swarm(), client.BotOf(crowd.Bot), seats), *warmUp, *watch).report(b, seats)
+	clients := together(bots(server, game, client.BotOf(crowd.Bot), *decoders), puppets(server, game, seats-*decoders, tapes))
+	measure(b, server, clients, *warmUp, *watch).report(b, seats)
+}
+
+func together(first, second rig.Clients) rig.Clients {
+	return func(ctx context.Context, joined func()) error {
+		group, ctx := errgroup.WithContext(ctx)
+		group.Go(func() error {
+			return first(ctx, func() { group.Go(func() error { return second(ctx, joined) }) })
+		})
+		return group.Wait()
+	}
 }
 
 // BenchmarkStartup times commands from their start: to its end for version, and otherwise until they serve.
@@ -103,7 +118,7 @@ func BenchmarkStartup(b *testing.B) {
 func TestPuppetsPlayAndAreServed(t *testing.T) {
 	const players = 4
 	server := start(t, rig.Serve(program(t), t.TempDir())...)
-	r := measure(t, server, puppets(server.Addresses["http"], players, recordTapes(t, players, time.Second)), 0, 2*time.Second)
+	r := measure(t, server, puppets(server, arena.Game, players, recordTapes(t, arena.Game, arena.Bot, players, time.Second)), 0, 2*time.Second)
 	assert.EqualValues(t, players, r.players)
 	assert.Positive(t, r.rise[`inputs_total{fate="applied"}`])
 	assert.Zero(t, r.rise[`inputs_total{fate="rejected"}`])
