@@ -152,7 +152,11 @@ func readList(r *codec.Reader) list {
 
 // next moves to the next slot, of which one must be left, and reports whether it is in the page.
 func (l *list) next(r *codec.Reader) bool {
-	if l.left--; !l.lone {
+	switch l.left--; {
+	case l.lone:
+	case r.SkipOne(): // as a branch, the usual gap lets the next track be fetched before this record is decoded
+		l.slot++
+	default:
 		l.slot += 1 + int(min(r.Gamma(), wire.PageSize))
 	}
 	return l.slot < wire.PageSize

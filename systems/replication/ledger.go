@@ -206,8 +206,10 @@ func (l *ledger) cohort(slots uint64, usable uint32) (form, uint64) {
 	if first&l.known == 0 {
 		return f, slots &^ l.known
 	}
-	for found := 0; usable != 0; usable &= usable - 1 {
-		age := bits.TrailingZeros32(usable)
+	for age, found := 0, 0; usable != 0; age, usable = age+1, usable>>1 {
+		if usable&1 == 0 {
+			continue
+		}
 		held := *l.heldAt(age)
 		if held&first == 0 {
 			slots &^= held

@@ -110,15 +110,23 @@ func (m *Mirror) ReadRecords(r *codec.Reader, frame uint64) error {
 	return nil
 }
 
+// batch is what the deltas of one form share.
+type batch struct {
+	frame     uint64
+	bases     [3]uint64 // the baselines' frames; the last one present stands in for those absent
+	predictor codec.Predictor
+}
+
 func (m *Mirror) readBatch(r *codec.Reader, frame uint64, page int) error {
 	f, ok := readForm(r)
 	ages := f.ages()
 	if !ok || uint64(slices.Max(ages[:])) > frame {
 		return stream.ErrMalformed
 	}
-	var predictor codec.Predictor
+	b := batch{frame: frame}
 	if !f.full() {
-		predictor = codec.NewPredictor(ages)
+		b.predictor = codec.NewPredictor(ages)
+		b.bases = [3]uint64{frame - uint64(ages[0]), frame - uint64(max(ages[0], ages[1])), frame - uint64(max(ages[0], ages[1], ages[2]))}
 	}
 	for slots := readList(r); slots.left > 0; {
 		if !slots.next(r) {
@@ -128,7 +136,7 @@ func (m *Mirror) readBatch(r *codec.Reader, frame uint64, page int) error {
 		if f.full() {
 			err = m.readFull(r, frame, page, slots.slot, f.audience())
 		} else {
-			err = m.readDelta(r, frame, m.find(page, slots.slot), ages, &predictor)
+			err = m.readDelta(r, &b, m.find(page, slots.slot))
 		}
 		if err != nil {
 			return err
@@ -168,43 +176,53 @@ func (m *Mirror) readFull(r *codec.Reader, frame uint64, page, slot int, audienc
 	return m.store(t, frame, sample)
 }
 
-func (m *Mirror) readDelta(r *codec.Reader, frame uint64, t *Track, ages codec.Ages, predictor *codec.Predictor) error {
-	var bases [3][]int32
-	at, sampled := t.len()-1, uint64(0)
-	for i, age := range &ages {
-		if age != 0 {
-			if at = t.baseline(frame-uint64(age), at+1); at < 0 {
-				return m.lacking(frame)
-			}
-		}
-		bases[i], sampled = t.sample(at), max(sampled, t.frames[at])
+func (m *Mirror) readDelta(r *codec.Reader, b *batch, t *Track) error {
+	if t.len() == 0 {
+		return m.lacking(b.frame)
 	}
-	sample := m.sample[:t.Shape.Lanes]
-	var before []int32
+	if len(t.frames) == cap(t.frames) || len(t.lanes)+t.Shape.Lanes > cap(t.lanes) {
+		t.makeRoom(b.frame)
+	}
+	at0 := t.before(b.bases[0], len(t.frames))
+	at1 := t.before(b.bases[1], at0+1)
+	at2 := t.baseline(b.bases[2], at1+1)
+	if at2 < 0 {
+		return m.lacking(b.frame)
+	}
+	// The sample is decoded where it most likely belongs: after the newest.
+	lanes, width := t.lanes[:cap(t.lanes)], t.Shape.Lanes
+	end, b0, b1, b2 := len(t.lanes), at0*width, at1*width, at2*width
 	var base [3][]int32
 	for i := range t.Shape.Parts {
 		part := &t.Shape.Parts[i]
-		now := part.Of(sample)
-		switch {
+		own := lanes[part.First:]
+		switch format := part.Plan.Lanes; {
 		case part.guided:
-			r.Guided(part.Guide, predictor, now, part.Of(bases[0]), before, base[0])
+			velocity := lanes[part.First-len(format):]
+			r.Guided(part.Guide, &b.predictor, own[end:][:len(format)], own[b0:], velocity[end:], velocity[b0:])
 		case part.Status:
-			r.Status(part.Plan.Lanes, now, part.Of(bases[0]))
-		case len(now) > 0:
-			base[0], base[1], base[2] = bases[0][part.First:], bases[1][part.First:], bases[2][part.First:]
-			r.Delta(part.Plan.Lanes, predictor, now, &base)
+			r.Status(format, own[end:], own[b0:])
+		case len(format) > 0:
+			base[0], base[1], base[2] = own[b0:], own[b1:], own[b2:]
+			r.Delta(format, &b.predictor, own[end:], &base)
 		}
-		before = now
 	}
 	if r.Err() != nil {
 		return stream.ErrMalformed
 	}
 	// A baseline newer than the sample that it found says that the entity rested until then.
-	if sampled < frame-uint64(ages[0]) {
-		m.resting = append(m.resting[:0], bases[0]...)
-		t.insert(frame-uint64(ages[0]), m.resting)
+	rested := t.frames[at0] < b.bases[0]
+	if !rested && b.frame >= t.newestFrame() && b.frame >= t.floor {
+		t.frames, t.lanes = append(t.frames, b.frame), t.lanes[:end+width]
+		m.list(t)
+		return nil
 	}
-	return m.store(t, frame, sample)
+	sample := append(m.sample[:0], lanes[end:end+width]...)
+	if rested {
+		m.resting = append(m.resting[:0], t.sample(at0)...)
+		t.insert(b.bases[0], m.resting)
+	}
+	return m.store(t, b.frame, sample)
 }
 
 func (m *Mirror) store(t *Track, frame uint64, sample []int32) error {

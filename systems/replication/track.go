@@ -140,6 +140,12 @@ func (t *Track) insert(frame uint64, sample []int32) {
 	t.frames, t.lanes = slices.Insert(t.frames, at, frame), slices.Insert(t.lanes, at*len(sample), sample...)
 }
 
+// makeRoom leaves spare capacity for one more sample.
+func (t *Track) makeRoom(frame uint64) {
+	t.prune(frame)
+	t.frames, t.lanes = slices.Grow(t.frames, 1), slices.Grow(t.lanes, t.Shape.Lanes)
+}
+
 // prune drops the samples that no baseline can name any more. The newest of the
 // old ones stays, since it is the state of all the frames up to the next.
 func (t *Track) prune(frame uint64) {

@@ -51,6 +51,15 @@ func (r *Reader) Bits(n uint) uint64 {
 // Bool reads one bit.
 func (r *Reader) Bool() bool { return r.Bits(1) != 0 }
 
+// SkipOne reads the next bit if it is a one, and reports whether it was.
+func (r *Reader) SkipOne() bool {
+	if r.peek()&1 == 0 {
+		return false
+	}
+	r.pos++
+	return true
+}
+
 // Gamma reads what [Writer.Gamma] wrote. It returns 0 on an error.
 func (r *Reader) Gamma() uint32 {
 	zeros := uint(bits.TrailingZeros64(r.peek() | 1<<33))
