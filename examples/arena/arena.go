@@ -29,7 +29,7 @@ var Game = ecs.Define("arena",
 	ecs.Component[Pos](ecs.Predicted, ecs.Rewound),
 	ecs.Component[Vel](ecs.Predicted),
 	ecs.Velocity[Pos, Vel](),
-	ecs.Component[Aim](ecs.Predicted),
+	ecs.Component[Aim](),
 	ecs.Component[Stance](ecs.Predicted),
 	ecs.Component[Weapons](ecs.Predicted, ecs.OwnerOnly),
 	ecs.Component[Health](ecs.OwnerOnly),
@@ -44,8 +44,8 @@ var Game = ecs.Define("arena",
 
 	ecs.OnJoin(join),
 	ecs.OnLeave(leave),
-	ecs.Shared(look, move, trigger, fly, shoot),
-	ecs.Server(explode, die, respawn),
+	ecs.Shared(move, trigger, fly, shoot),
+	ecs.Server(look, explode, die, respawn),
 	match,
 	hill,
 	career,
@@ -70,7 +70,8 @@ type Vel struct {
 	X, Y, Z float32 `net:"min=-30,max=30,step=1/8,lerp"`
 }
 
-// Aim is where a player looks. Yaw turns from +x towards +y, and pitch rises from level.
+// Aim is where a player looks. Yaw turns from +x towards +y, and pitch rises from
+// level. It is for others to see: a player's own is in its [Input].
 type Aim struct {
 	Yaw, Pitch float32 `net:"angle,step=1/1024,lerp"`
 }

@@ -25,10 +25,10 @@ var (
 )
 
 func look(w *ecs.World) {
-	ecs.Each2(w, func(_ ecs.Entity, in *Input, aim *Aim) {
-		*aim = Aim{in.Yaw, min(max(in.Pitch, -maxPitch), maxPitch)}
-	})
+	ecs.Each2(w, func(_ ecs.Entity, in *Input, aim *Aim) { *aim = in.aim() })
 }
+
+func (in *Input) aim() Aim { return Aim{in.Yaw, min(max(in.Pitch, -maxPitch), maxPitch)} }
 
 func move(w *ecs.World) {
 	m, dt := ecs.AssetOf[Map](w), w.Dt()

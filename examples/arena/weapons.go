@@ -111,8 +111,8 @@ func splash(w *ecs.World, rocket ecs.Entity, centre ecs.Vec3) {
 // sight returns where a player looks from, and in which direction.
 func sight(w *ecs.World, player ecs.Entity) (eye, direction ecs.Vec3) {
 	pos, _ := ecs.Read[Pos](w, player)
-	aim, _ := ecs.Read[Aim](w, player)
-	return pos.eye(), aim.Direction()
+	in, _ := ecs.Read[Input](w, player)
+	return pos.eye(), in.aim().Direction()
 }
 
 // playersAround yields the players within radius of a point, with their offsets
