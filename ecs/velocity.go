@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+
+	"github.com/tickwire/tickwire/wire/codec"
 )
 
 // Velocity declares that V is how fast P changes, in units a second. The P of an
@@ -37,6 +39,9 @@ func (g *Game) guide(position, velocity reflect.Type) error {
 		return err
 	}
 	p.paired, v.paired = true, true
+	for i := range v.Plan.Lanes {
+		v.Plan.Lanes[i].Kind = codec.Rate
+	}
 	g.layers = slices.DeleteFunc(g.layers, func(l Layer) bool { return l.Plan == p.Plan || l.Plan == v.Plan })
 	g.layers = slices.Insert(g.layers, min(at[0], at[1]), v, p)
 	g.Agree("velocity", p.Plan.Name, v.Plan.Name)

@@ -49,7 +49,7 @@ func FuzzCodecDelta(f *testing.F) {
 		lanes := make([]codec.Lane, n)
 		base := [3][]int32{make([]int32, n), make([]int32, n), make([]int32, n)}
 		for i := range lanes {
-			lanes[i] = codec.Lane{Bits: layout[i]%32 + 1, Kind: codec.Kind(layout[i] / 32 % 4)}
+			lanes[i] = codec.Lane{Bits: layout[i]%32 + 1, Kind: codec.Kind(layout[i] / 32 % 5)}
 			v := rng.Uint32()
 			for _, values := range base {
 				v += rng.Uint32() >> rng.IntN(64)

@@ -48,7 +48,7 @@ var (
 		exactBits: "exact", entityRef: "entity", stepped: "ranged", wrapped: "angle",
 		smallestThree: "quaternion", exactQuaternion: "exactQuaternion",
 	}
-	laneKindNames = [...]string{codec.Discrete: "discrete", codec.Linear: "linear", codec.Angle: "angle", codec.Float: "float"}
+	laneKindNames = [...]string{codec.Discrete: "discrete", codec.Linear: "linear", codec.Angle: "angle", codec.Float: "float", codec.Rate: "rate"}
 )
 
 // Spec describes the fields that travel, in order.

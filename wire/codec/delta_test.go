@@ -60,7 +60,7 @@ func drawSample(t *rapid.T) *sample {
 	copy(s.ages[:], ages)
 	calm := rapid.IntRange(0, 20).Draw(t, "calm")
 	for range rapid.IntRange(1, 70).Draw(t, "lanes") {
-		lane := codec.Lane{Bits: rapid.Uint8Range(1, 32).Draw(t, "bits"), Kind: codec.Kind(rapid.IntRange(0, 3).Draw(t, "kind"))}
+		lane := codec.Lane{Bits: rapid.Uint8Range(1, 32).Draw(t, "bits"), Kind: codec.Kind(rapid.IntRange(0, 4).Draw(t, "kind"))}
 		at, speed := rapid.Int32().Draw(t, "at"), int32(0)
 		if rapid.IntRange(0, calm).Draw(t, "moves") == calm {
 			speed = rapid.Int32().Draw(t, "speed")
@@ -123,7 +123,7 @@ func TestExtremeSurprisesRoundTrip(t *testing.T) {
 	const lanes = 8
 	histories := [][]int32{{0, 0, 0, 0}, {math.MinInt32, 0, 0, 0}, {0, 0, math.MinInt32, math.MinInt32}}
 	for _, ages := range someAges {
-		for _, kind := range []codec.Kind{codec.Discrete, codec.Linear, codec.Angle, codec.Float} {
+		for _, kind := range []codec.Kind{codec.Discrete, codec.Linear, codec.Angle, codec.Float, codec.Rate} {
 			for _, history := range histories {
 				for _, last := range histories {
 					s := sample{ages: ages}

@@ -24,7 +24,7 @@ func TestDocumentedVector(t *testing.T) {
 
 	w := newWriter(codec.MaxBits(s.lanes))
 	s.write(w, 0)
-	assert.Equal(t, "73097f87c301", hex.EncodeToString(w.Bytes()))
+	assert.Equal(t, "62197f87c301", hex.EncodeToString(w.Bytes()))
 }
 
 // anySample moves lanes of every kind and width by amounts of every size.
@@ -42,7 +42,7 @@ func anySample(rng *rand.Rand) *sample {
 		for _, age := range s.ages[:len(ages)] {
 			values = append(values, at-speed*int32(age)+amount())
 		}
-		s.add(codec.Lane{Bits: uint8(1 + rng.IntN(32)), Kind: codec.Kind(rng.IntN(4))}, values...)
+		s.add(codec.Lane{Bits: uint8(1 + rng.IntN(32)), Kind: codec.Kind(rng.IntN(5))}, values...)
 	}
 	return &s
 }
@@ -55,5 +55,5 @@ func TestFormatIsTheSameEverywhere(t *testing.T) {
 		s.write(w, 0)
 		sum = crc32.Update(sum, crc32.IEEETable, w.Bytes())
 	}
-	assert.Equal(t, uint32(0x85fde152), sum)
+	assert.Equal(t, uint32(0xbea67fb9), sum)
 }

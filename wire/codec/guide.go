@@ -37,7 +37,7 @@ func (g *Guide) forecast(a *axis, age int64, v, v0 int32, mood int) (move int32,
 	area := sum*age<<(guidePoint-1) + change*g.late
 	// The more the velocity has changed, the more it matters when it did.
 	doubt := min(uint64((max(change, -change)+1)*age*a.travel>>(guidePoint-2))+32, 1<<31)
-	place := int(steady.at(2*bits.Len64(doubt*doubt) - 22))
+	place := int(guided.at(2*bits.Len64(doubt*doubt) - 22))
 	if sum|change == 0 {
 		place = int(resting.at(0))
 	}

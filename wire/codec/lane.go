@@ -24,12 +24,14 @@ const (
 	// Discrete suits bools, integers, enums, flags and entity ids, which mostly
 	// stay as they are, and counters and timers, which tick steadily.
 	Discrete Kind = iota
-	// Linear suits stepped floats: positions, velocities, parts of a quaternion.
+	// Linear suits stepped floats: positions, parts of a quaternion.
 	Linear
 	// Angle suits stepped angles, which wrap.
 	Angle
 	// Float suits the raw bits of a float32.
 	Float
+	// Rate suits stepped velocities, whose trends are brief.
+	Rate
 )
 
 // A Row is one lane of 64 entities.

@@ -110,3 +110,47 @@ func debris(b *body, rng *rand.Rand) {
 		b.spin, b.nod = b.spin*0.7, b.nod*0.7
 	}
 }
+
+// The coder's constants were not fitted to the movements below.
+
+// aircraft banks and climbs at 120 m/s.
+func aircraft(b *body, rng *rand.Rand) {
+	if every(3, rng) {
+		b.strafe, b.nod = 0, rng.NormFloat64()*0.04
+	}
+	b.speed = 120
+	b.spin += (b.nod - b.spin) * 0.05
+	b.yaw += b.spin * frameSeconds
+	b.pitch += (b.nod/2 - b.pitch) * 0.02
+	b.steer(0.1)
+	b.vel[2] = b.speed * math.Sin(2*math.Pi*b.pitch)
+	b.advance()
+}
+
+// unit marches in straight lines, turns on the spot, and often waits.
+func unit(b *body, rng *rand.Rand) {
+	if every(2, rng) {
+		b.speed, b.yaw = 3*float64(rng.IntN(2)), float64(rng.IntN(8))/8
+	}
+	b.steer(1)
+	b.advance()
+}
+
+// boat drifts along, and heaves on the swell.
+func boat(b *body, rng *rand.Rand) {
+	b.spin += rng.NormFloat64()*0.001 - b.spin*0.02
+	b.speed, b.nod = 5, b.nod+(2+0.3*rng.NormFloat64())*frameSeconds
+	b.yaw += b.spin * frameSeconds
+	b.steer(0.05)
+	b.vel[2], b.pitch = math.Cos(b.nod), 0.02*math.Sin(b.nod)
+	b.advance()
+}
+
+// insect is pushed about at random in every frame.
+func insect(b *body, rng *rand.Rand) {
+	for i := range b.vel {
+		b.vel[i] += rng.NormFloat64() - 0.2*b.vel[i]
+	}
+	b.yaw, b.pitch = math.Atan2(b.vel[1], b.vel[0])/(2*math.Pi), b.vel[2]/50
+	b.advance()
+}

@@ -26,7 +26,7 @@ const (
 	hold   style = iota // stays put
 	cruise              // keeps the mean speed of all baselines, which evens out rounding
 	arc                 // keeps its speed and its acceleration
-	swerve              // keeps its speed and some of its acceleration
+	swerve              // keeps most of its speed, and half of its acceleration
 	dodge               // loses speed
 	flick               // loses half of its speed
 	styles
@@ -59,9 +59,9 @@ func NewPredictor(ages Ages) (p Predictor) {
 	lean := line * (inverse[span] >> 3) >> (point - 3)
 	curve := lean * int64(ages[1]) // Newton's second-order term
 	p.stepGain[cruise], p.bendGain[cruise] = line, -lean*int64(older)
-	p.stepGain[arc], p.bendGain[arc] = line, curve*7>>3
-	p.stepGain[swerve], p.bendGain[swerve] = line, curve*5>>3
-	p.stepGain[dodge], p.bendGain[dodge] = line*5>>3, curve>>2
+	p.stepGain[arc], p.bendGain[arc] = line, curve
+	p.stepGain[swerve], p.bendGain[swerve] = line*7>>3, curve>>1
+	p.stepGain[dodge], p.bendGain[dodge] = line*5>>3, curve>>3
 	p.stepGain[flick], p.bendGain[flick] = line>>1, curve>>3
 	p.stretch = int64(gap) * inverse[older]
 	p.age = int64(ages[0])

@@ -11,7 +11,8 @@ const (
 	steady               // moves at a constant speed
 	moving               // accelerates
 	leading              // accelerates, and the lane before gives no hint of how hard
-	unknown              // has a single baseline
+	unknown              // could do almost anything
+	guided               // follows a known velocity
 	shapes
 )
 
@@ -25,11 +26,12 @@ type curve struct {
 
 var curves = [shapes]curve{
 	resting: {below: 0, above: 7, rounding: 6, still: 32, trust: 6},
-	stopped: {below: 1, above: 5, rounding: 2, still: 5, trust: 5},
-	steady:  {below: 3, above: 6, rounding: 2, trust: 5},
-	moving:  {below: 4, above: 6, rounding: 3, trust: 2},
-	leading: {below: 5, above: 7, rounding: 4, trust: 2},
-	unknown: {below: 2, above: 6, rounding: 12, still: 2, trust: 2},
+	stopped: {below: 1, above: 5, rounding: 4, still: 5, trust: 6},
+	steady:  {below: 3, above: 6, rounding: 2, trust: 4},
+	moving:  {below: 4, above: 6, rounding: 3},
+	leading: {below: 5, above: 7, rounding: 4},
+	unknown: {below: 2, above: 6, rounding: 13, still: 2, trust: 2},
+	guided:  {below: 2, above: 5, rounding: 1, trust: 7},
 }
 
 const (
@@ -77,15 +79,19 @@ func (s shape) at(level int) uint16 { return uint16(int(s)*ladderLevels + level 
 
 func init() {
 	for s := range shapes {
-		rung := 0
-		codes[s][0].build(curves[s], 0)
-		for level := lowestLevel; level < lowestLevel+ladderLevels; level++ {
-			if level > 0 && level <= topLevel && (level%octave == 0 || level%2 == 0 && level < fineLevels) {
-				rung++
-				codes[s][rung].build(curves[s], level)
-			}
-			ladder[s.at(level)] = &codes[s][rung]
+		s.build()
+	}
+}
+
+func (s shape) build() {
+	rung := 0
+	codes[s][0].build(curves[s], 0)
+	for level := lowestLevel; level < lowestLevel+ladderLevels; level++ {
+		if level > 0 && level <= topLevel && (level%octave == 0 || level%2 == 0 && level < fineLevels) {
+			rung++
+			codes[s][rung].build(curves[s], level)
 		}
+		ladder[s.at(level)] = &codes[s][rung]
 	}
 }
 

@@ -18,7 +18,7 @@ func IsStatus(lanes []Lane) bool {
 	return len(lanes) <= runLanes && 2*narrow > len(lanes)
 }
 
-func statusCode() *code { return ladder[resting.at(startLevel[Discrete])] }
+func statusCode() *code { return ladder[resting.at(discreteLevel)] }
 
 // Status writes the component of the entity in the given slot against one baseline.
 func (w *Writer) Status(lanes []Lane, now, b0 []Row, slot int) {

@@ -37,7 +37,7 @@ var (
 	}
 	pose     = slices.Concat(position(6), view)
 	velocity = axes(func(axis int) field {
-		return stepped(codec.Linear, 10, 8, func(b *body) float64 { return b.vel[axis] })
+		return stepped(codec.Rate, 10, 8, func(b *body) float64 { return b.vel[axis] })
 	})
 	exact = axes(func(axis int) field {
 		return field{codec.Lane{Bits: 32, Kind: codec.Float}, func(b *body) int32 {
@@ -169,6 +169,15 @@ var workloads = []struct {
 	{"vehicle-fine", vehicle, position(10)},
 	{"projectile", projectile, pose},
 	{"debris", debris, pose},
+	{"aircraft", aircraft, pose},
+	{"unit", unit, pose},
+	{"boat", boat, pose},
+	{"boat-fine", boat, position(10)},
+	{"boat-exact", boat, exact},
+	{"aircraft-exact", aircraft, exact},
+	{"unit-velocity", unit, velocity},
+	{"insect", insect, pose},
+	{"insect-velocity", insect, velocity},
 }
 
 var (
