@@ -229,13 +229,13 @@ func (s *Sender) sendCohort(page int, f form, slots uint64) (sent uint64) {
 		if room == 0 {
 			break
 		}
-		batch, start := records.fitting(left, room-maxBatchBits), s.out.Len()
-		s.openBatch(page)
+		batch, start, seq := records.fitting(left, room-maxBatchBits), s.out.Len(), s.out.Seq()
+		s.openBatch(section{seq, page, start})
 		records.heading.then(listCode(batch)).write(&s.out.Writer)
 		records.splice(&s.out.Writer, s.encoder.source(), batch)
 		s.out.Bool(false)
-		s.section = section{s.out.Seq(), page, s.out.Len()}
-		s.viewer.deliver(s.out.Seq(), page, batch)
+		s.section = section{seq, page, s.out.Len()}
+		s.viewer.deliver(seq, page, batch)
 		s.Stats.Bits += uint64(s.out.Len() - start)
 		sent |= batch
 	}
@@ -258,9 +258,9 @@ type section struct {
 }
 
 // openBatch continues the last section if it is of this page and nothing has followed it, or starts one.
-func (s *Sender) openBatch(page int) {
-	if s.section != (section{s.out.Seq(), page, s.out.Len()}) {
-		pageCode(stream.Records, page).write(&s.out.Writer)
+func (s *Sender) openBatch(here section) {
+	if s.section != here {
+		pageCode(stream.Records, here.page).write(&s.out.Writer)
 		return
 	}
 	s.out.Truncate(s.out.Len() - 1)

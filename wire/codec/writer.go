@@ -3,6 +3,8 @@ package codec
 import (
 	"encoding/binary"
 	"math/bits"
+
+	"github.com/tickwire/tickwire/wire/simd"
 )
 
 const (
@@ -46,6 +48,10 @@ func (w *Writer) Bool(b bool) {
 // Gamma appends v in the Exp-Golomb code of order 0: one bit for 0, three for
 // 1 and 2, five for 3 to 6, and so on.
 func (w *Writer) Gamma(v uint32) {
+	if v < uint32(len(gapCodes)) {
+		w.Bits(uint64(gapCodes[v]>>8), uint(uint8(gapCodes[v])))
+		return
+	}
 	if v < 1<<27 {
 		w.Bits(GammaCode(v))
 		return
@@ -66,29 +72,19 @@ func GammaCode(v uint32) (code uint64, n uint) {
 // Splice appends the n bits of src that begin at bit offset start. It panics
 // unless src has [Slack] bytes beyond them.
 func (w *Writer) Splice(src []byte, start, n int) {
-	// Any record of up to two words takes the same path, since a branch on its length would be a guess.
 	from, left := uint(start), uint(n)
-	head := min(left, maxRun)
-	w.Bits(load(src, from)&mask(head), head)
-	if from, left = from+head, left-head; left > maxRun {
-		// Once the Writer is at a byte's start, no word depends on the one before.
-		head = maxRun - w.pos&7
+	if left >= 8*simd.MinShift+7 {
+		// Once the Writer is at a byte's start, no byte depends on the one before.
+		head := -w.pos & 7
 		w.Bits(load(src, from)&mask(head), head)
 		from, left = from+head, left-head
-		body := left / maxRun * maxRun
-		shiftCopy(w.buf[w.pos>>3:][:body>>3+1], src[from>>3:], from&7)
-		w.pos, from, left = w.pos+body, from+body, left-body
+		simd.Shift(w.buf[w.pos>>3:][:left>>3], src[from>>3:], from)
+		w.pos, from, left = w.pos+left&^7, from+left&^7, left&7
+	}
+	for ; left > maxRun; from, left = from+maxRun, left-maxRun {
+		w.Bits(load(src, from)&mask(maxRun), maxRun)
 	}
 	w.Bits(load(src, from)&mask(left), left)
-}
-
-// shiftCopy fills dst from a bit offset within src's first byte, seven bytes a
-// step. What it leaves in dst's last byte is junk.
-func shiftCopy(dst, src []byte, offset uint) {
-	src = src[:len(dst)]
-	for at := 0; at < len(dst)-7; at += 7 {
-		binary.LittleEndian.PutUint64(dst[at:at+8], binary.LittleEndian.Uint64(src[at:at+8])>>(offset&7))
-	}
 }
 
 // Len returns the number of bits written.

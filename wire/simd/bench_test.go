@@ -1,6 +1,9 @@
 package simd
 
-import "testing"
+import (
+	"slices"
+	"testing"
+)
 
 // BenchmarkKernels times each kernel as this machine runs it, beside its twin.
 func BenchmarkKernels(b *testing.B) {
@@ -43,6 +46,14 @@ func BenchmarkKernels(b *testing.B) {
 	compare("NearSegment",
 		func() { sink = NearSegment(&p, center, direction, 100, 400) },
 		func() { sink = nearSegmentGo(&p, &center, &direction, 100, 400) })
+	wedges := slices.Repeat([]Wedge{{1, 10, Line{-0.5, 0}, Line{0.5, 0}}}, 4)
+	compare("In4Wedges",
+		func() { sink = InWedges(&p[0], &p[1], wedges) },
+		func() { sink = inWedgesGo(&p[0], &p[1], wedges) })
+	packet := make([]byte, 250)
+	compare("Shift250Bytes",
+		func() { Shift(packet, src, 3) },
+		func() { shiftGo(packet, src, 3) })
 	_ = sink
 }
 

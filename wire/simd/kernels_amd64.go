@@ -55,6 +55,14 @@ func inWedges(u, v *[pageSize]float32, wedges []Wedge) uint64 {
 	return inWedgesGo(u, v, wedges)
 }
 
+func shift(dst, src []byte, bits uint) {
+	if cpu.X86.HasAVX2 {
+		shiftAVX2(dst, src, bits)
+		return
+	}
+	shiftGo(dst, src, bits)
+}
+
 // quantizeAVX2 reads the fields of q in the order of their declaration.
 //
 //go:noescape
@@ -82,3 +90,6 @@ func inWedgesAVX2(u, v *[pageSize]float32, wedges []Wedge) uint64
 
 //go:noescape
 func prefetch(start *byte, size uintptr)
+
+//go:noescape
+func shiftAVX2(dst, src []byte, bits uint)

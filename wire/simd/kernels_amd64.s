@@ -964,6 +964,40 @@ done:
 	VZEROUPPER
 	RET
 
+// func shiftAVX2(dst []byte, src []byte, bits uint)
+// Requires: AVX, AVX2
+TEXT ·shiftAVX2(SB), NOSPLIT, $0-56
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  src_base+24(FP), CX
+	MOVQ  dst_len+8(FP), DX
+	SUBQ  $0x20, DX
+	MOVQ  bits+48(FP), BX
+	MOVQ  $0x00000008, SI
+	SUBQ  BX, SI
+	VMOVQ BX, X0
+	VMOVQ SI, X1
+	XORQ  BX, BX
+
+next:
+	VMOVDQU (CX)(BX*1), Y2
+	VMOVDQU 1(CX)(BX*1), Y3
+	VPSRLQ  X0, Y2, Y2
+	VPSLLQ  X1, Y3, Y3
+	VPOR    Y3, Y2, Y2
+	VMOVDQU Y2, (AX)(BX*1)
+	ADDQ    $0x20, BX
+	CMPQ    BX, DX
+	JCS     next
+	MOVQ    DX, BX
+	VMOVDQU (CX)(BX*1), Y2
+	VMOVDQU 1(CX)(BX*1), Y3
+	VPSRLQ  X0, Y2, Y2
+	VPSLLQ  X1, Y3, Y3
+	VPOR    Y3, Y2, Y2
+	VMOVDQU Y2, (AX)(BX*1)
+	VZEROUPPER
+	RET
+
 // func prefetch(start *byte, size uintptr)
 // Requires: MMX+
 TEXT ·prefetch(SB), NOSPLIT, $0-16

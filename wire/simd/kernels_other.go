@@ -23,3 +23,5 @@ func nearSegment(p *Points, origin, direction *[3]float32, length, radiusSquared
 func inWedges(u, v *[pageSize]float32, wedges []Wedge) uint64 { return inWedgesGo(u, v, wedges) }
 
 func prefetch(*byte, uintptr) {}
+
+func shift(dst, src []byte, bits uint) { shiftGo(dst, src, bits) }

@@ -1,6 +1,6 @@
 // Package simd holds the vector kernels of replication and spatial queries.
 //
-// Each kernel works on a page of 64 entities and allocates nothing. Bit i of a
+// No kernel allocates, and most work on a page of 64 entities. Bit i of a
 // returned mask stands for entity i of the page.
 //
 // On amd64 with AVX2 the kernels run in assembly. Elsewhere, and under the

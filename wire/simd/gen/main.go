@@ -36,6 +36,7 @@ func main() {
 	distances()
 	nearSegment()
 	inWedges()
+	shift()
 	prefetch()
 	Generate()
 }
