@@ -30,6 +30,20 @@ func Encode(value any) ([]byte, error) {
 type encoder struct {
 	text []byte
 	err  error
+
+	// The field names of the last struct, since a list repeats it and reflection is slow to give them.
+	named reflect.Type
+	names []string
+}
+
+func (e *encoder) namesOf(t reflect.Type) []string {
+	if t != e.named {
+		e.named, e.names = t, make([]string, t.NumField())
+		for i := range e.names {
+			e.names[i] = t.Field(i).Name
+		}
+	}
+	return e.names
 }
 
 func (e *encoder) value(v reflect.Value, depth int) {
@@ -75,9 +89,9 @@ func (e *encoder) object(v reflect.Value, depth int) {
 			member(fmt.Sprint(entry.Key()), entry.Value())
 		}
 	} else {
-		for i := range v.NumField() {
+		for i, name := range e.namesOf(v.Type()) {
 			if field := v.Field(i); field.CanInterface() {
-				member(v.Type().Field(i).Name, field)
+				member(name, field)
 			}
 		}
 	}

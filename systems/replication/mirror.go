@@ -278,6 +278,7 @@ func (m *Mirror) readShape(r *codec.Reader, audience ecs.Audience) *Shape {
 			shape.Lanes += len(layer.Plan.Lanes)
 		}
 	}
+	slices.Sort(shape.Components) // the order of a table, which a velocity's layer may leave
 	m.shapes[string(key)], m.sample = shape, slices.Grow(m.sample, shape.Lanes)
 	return shape
 }

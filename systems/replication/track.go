@@ -22,7 +22,7 @@ type Shape struct {
 
 // Part returns the part that carries a component.
 func (s *Shape) Part(id ecs.ComponentID) (Part, bool) {
-	if i := slices.Index(s.Components, id); i >= 0 {
+	if i := slices.IndexFunc(s.Parts, func(p Part) bool { return p.Component == id }); i >= 0 {
 		return s.Parts[i], true
 	}
 	return Part{}, false
