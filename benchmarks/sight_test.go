@@ -13,24 +13,26 @@ import (
 	"github.com/tickwire/tickwire/systems/interest"
 )
 
-// BenchmarkArenaLineOfSight is BenchmarkArena's 100 players, with line of sight.
+// BenchmarkArenaLineOfSight is BenchmarkArena with line of sight.
 func BenchmarkArenaLineOfSight(b *testing.B) {
-	measure(b, arena.Game.With(arena.LineOfSight), client.BotOf(arena.Bot), 100, cleanLink, 20*time.Second)
+	measureArena(b, arena.Game.With(arena.LineOfSight))
 }
 
-// BenchmarkInterestPass times the whole interest pass of one frame, for 100 players.
-func BenchmarkInterestPass(b *testing.B) {
-	const players, ticksPerFrame = 100, 3
+// BenchmarkInterestPass times the whole interest pass of one frame, for the usual players and ten times as many.
+func BenchmarkInterestPass(b *testing.B) { atSizes(b, "players", []int{100, 1000}, measureInterest) }
+
+func measureInterest(b *testing.B, players int) {
+	const ticksPerFrame = 3
 	for _, c := range []struct {
 		name string
 		game *ecs.Game
 	}{{"rings", arena.Game}, {"lineOfSight", arena.Game.With(arena.LineOfSight)}} {
 		b.Run(c.name, func(b *testing.B) {
-			m := sessiontest.New(b, c.game, sessiontest.Config{Seed: 1})
+			m := sessiontest.New(b, c.game, sessiontest.Config{Seed: 1, Seats: players})
 			for range players {
 				m.Join(client.BotOf(arena.Bot))
 			}
-			m.Run(5 * time.Second)
+			m.Run(500 * time.Second / time.Duration(players))
 
 			var views []interest.View
 			for seat := range m.World().Seats() {
@@ -50,7 +52,7 @@ func BenchmarkInterestPass(b *testing.B) {
 					pass.Look(&views[i], none, none)
 				}
 			}
-			for range 100 {
+			for range 10_000 / players {
 				play()
 				look()
 			}

@@ -26,6 +26,10 @@ func measure(b *testing.B, game *ecs.Game, bot client.Bot, players int, link str
 	for range players {
 		m.Join(bot)
 	}
+	playAndReport(b, m, warmUp)
+}
+
+func playAndReport(b *testing.B, m *sessiontest.Bench, warmUp time.Duration) {
 	m.Run(warmUp)
 	m.Report(b)
 	for _, p := range m.Players() {
@@ -35,11 +39,13 @@ func measure(b *testing.B, game *ecs.Game, bot client.Bot, players int, link str
 	}
 }
 
-func BenchmarkArena(b *testing.B) {
+func BenchmarkArena(b *testing.B) { measureArena(b, arena.Game) }
+
+func measureArena(b *testing.B, game *ecs.Game) {
 	for _, players := range []int{10, 100, 1000} {
 		b.Run(fmt.Sprintf("players=%d", players), func(b *testing.B) {
 			warmUp := min(20*time.Second, 4000*time.Second/time.Duration(players))
-			measure(b, arena.Game, client.BotOf(arena.Bot), players, cleanLink, warmUp)
+			measure(b, game, client.BotOf(arena.Bot), players, cleanLink, warmUp)
 		})
 	}
 }

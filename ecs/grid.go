@@ -80,14 +80,13 @@ func (v *vicinity) word(i int) (pages uint64) {
 	return pages
 }
 
-// Vicinity adds the pages that may hold an entity within radius of center.
-func (s *Space) Vicinity(center Vec3, radius float32, pages *bitset.BitSet) {
-	v := s.vicinity(center, radius)
-	if v.pages > int(pages.Len()) {
-		pages.Set(uint(v.pages - 1)).Clear(uint(v.pages - 1))
-	}
-	for i := range v.words() {
-		pages.Words()[i] |= v.word(i)
+// Narrow takes out of a set some of the pages that hold no entity within radius of center.
+func (s *Space) Narrow(center Vec3, radius float32, pages *bitset.BitSet) {
+	v, words := s.vicinity(center, radius), pages.Words()
+	for i, word := range words[:min(len(words), v.words())] {
+		if word != 0 {
+			words[i] &= v.word(i)
+		}
 	}
 }
 

@@ -199,8 +199,10 @@ func (s *Space) MayReach(number int, center Vec3, radius float32) bool {
 	b := &s.bounds[number]
 	var squared float32
 	for axis, at := range center.Array() {
-		gap := max(b.low[axis]-at, at-b.high[axis], 0)
+		// Twice the positive one of the two, if any: max is slow on floats, and a branch would be a guess.
+		below, above := float64(b.low[axis]-at), float64(at-b.high[axis])
+		gap := float32((below + math.Abs(below)) + (above + math.Abs(above)))
 		squared += gap * gap
 	}
-	return !(squared > radius*radius*roundingRoom)
+	return !(squared > 4*radius*radius*roundingRoom)
 }

@@ -79,7 +79,7 @@ func checkSphere(t *testing.T, space *ecs.Space, points []point, center ecs.Vec3
 	var within []ecs.Entity
 	var nearest ecs.Entity
 	var vicinity bitset.BitSet
-	space.Vicinity(center, radius, &vicinity)
+	space.Narrow(center, radius, vicinity.FlipRange(0, wire.MaxPages))
 	best := float32(math.Inf(1))
 	for _, p := range points {
 		if squared := p.at.Sub(center).Dot(p.at.Sub(center)); squared <= radius*radius {

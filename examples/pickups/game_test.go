@@ -59,8 +59,7 @@ func crowded(tb testing.TB, players int) *sessiontest.Bench {
 func TestASteadyTickAllocatesNothing(t *testing.T) {
 	bench := crowded(t, 20)
 	bench.Measure(5*time.Second, nil)
-	cost := bench.Cost()
-	assert.Less(t, cost.Allocs, uint64(len(cost.Ticks)/20), "only for a buffer that is still growing")
+	assert.LessOrEqual(t, bench.Cost().Allocs, uint64(2), "only for a new page of entities")
 }
 
 func BenchmarkTick(b *testing.B) { crowded(b, 100).Report(b) }

@@ -32,11 +32,12 @@ type Pass struct {
 
 	regrouped bitset.BitSet // pages that every viewer looks at in this frame
 	hot       bitset.BitSet // pages that a viewer looks at if they are nearby
+	local     bitset.BitSet // those of them that are neither regrouped nor anywhere
 	dozing    bitset.BitSet // hot pages that it may pass over
 	anywhere  bitset.BitSet // pages that count as nearby to all
 	fickle    bitset.BitSet // pages whose visibility can change though nothing in them does
 
-	nearby, work bitset.BitSet
+	spare, work bitset.BitSet
 	sights       []Sight
 }
 
@@ -104,6 +105,9 @@ func (p *Pass) Prepare() {
 		p.hot.Set(number)
 		p.findLeaders(int(number))
 	}
+	p.local.ClearAll().InPlaceUnion(&p.hot)
+	p.local.InPlaceDifference(&p.regrouped)
+	p.local.InPlaceDifference(&p.anywhere)
 	if p.occlusion != nil {
 		p.survey()
 	}

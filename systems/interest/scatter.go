@@ -73,11 +73,11 @@ func (p *Pass) passOver(v *View) {
 			o.alert.Set(number)
 		}
 	}
-	p.nearby.ClearAll().InPlaceUnion(&p.dozing)
-	p.nearby.InPlaceIntersection(&p.work)
-	p.nearby.InPlaceDifference(&o.alert)
+	p.spare.ClearAll().InPlaceUnion(&p.dozing)
+	p.spare.InPlaceIntersection(&p.work)
+	p.spare.InPlaceDifference(&o.alert)
 	eye := v.eye.Array()
-	for number := range p.nearby.EachSet() {
+	for number := range p.spare.EachSet() {
 		var hits [3]uint64
 		simd.Within(&p.space.Page(int(number)).Points, eye, p.pages[number].placed[0].kind.watch, hits[:])
 		if was := o.within[number]; hits[0]|hits[1]&was == was && hits[2] == 0 {

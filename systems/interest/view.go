@@ -73,6 +73,7 @@ func (p *Pass) Look(v *View, waiting, owed *bitset.BitSet) []Sight {
 	}
 	anew := v.anew
 	v.begun, v.anew = true, false
+	v.pages.Span(len(p.pages), &v.sweep.around, &v.outskirts.alert)
 	p.choosePages(v, anew)
 	p.work.InPlaceUnion(waiting)
 	if !anew && v.hasEye && p.dozing.Any() {
@@ -83,6 +84,9 @@ func (p *Pass) Look(v *View, waiting, owed *bitset.BitSet) []Sight {
 		p.occlusion.begin(p.frame.Number, v)
 	}
 
+	for number := range p.work.EachSet() {
+		v.pages.Prefetch(int(number))
+	}
 	p.sights = p.sights[:0]
 	for i, word := range p.work.Words() {
 		for ; word != 0; word &= word - 1 {
@@ -102,19 +106,28 @@ func (p *Pass) choosePages(v *View, anew bool) {
 	p.work.ClearAll()
 	if anew {
 		p.work.FlipRange(0, uint(len(p.frame.Pages)))
-		v.sweep = sweep{from: v.eye}
+		v.sweep = sweep{from: v.eye, around: v.sweep.around}
 		return
 	}
-	p.nearby.ClearAll().InPlaceUnion(&v.pages.Pages)
-	p.nearby.InPlaceUnion(&p.anywhere)
-	if v.hasEye {
-		p.space.Vicinity(v.eye, p.reach, &p.nearby)
-	}
 	p.work.InPlaceUnion(&p.hot)
-	p.work.InPlaceIntersection(&p.nearby)
-	p.work.InPlaceUnion(&p.regrouped)
-	if v.sweep.moved || v.sweep.left > 0 {
-		p.sweep(v)
+	if p.space == nil {
+		return
+	}
+	if len(p.pages) > smallWorld {
+		p.dropDistant(v)
+	}
+	p.sweep(v)
+}
+
+// dropDistant takes out of the work the hot pages that are neither in a view nor near it.
+func (p *Pass) dropDistant(v *View) {
+	p.spare.ClearAll().InPlaceUnion(&p.local)
+	if p.spare.InPlaceDifference(&v.pages.Pages); p.spare.None() {
+		return
+	}
+	if p.work.InPlaceDifference(&p.spare); v.hasEye {
+		p.space.Narrow(v.eye, p.reach, &p.spare)
+		p.work.InPlaceUnion(&p.spare)
 	}
 }
 

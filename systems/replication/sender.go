@@ -157,13 +157,10 @@ func (s *Sender) gather() (wanted int) {
 	v, frame := s.viewer, s.frame.Number
 	settledAge := v.settledAge(frame)
 	s.offers = s.offers[:0]
+	v.ledgers.Span(len(s.frame.Pages), &v.waiting, &v.backlog[0], &v.backlog[1])
 	sights := s.interest.Look(&v.view, &v.waiting, s.owedPages())
-	// In a loop this short, the ledgers' cache misses overlap.
 	for i := range sights {
-		if l := v.ledgers.Find(sights[i].Page); l != nil {
-			v.catchUp(sights[i].Page, l, frame-1)
-			l.date(frame)
-		}
+		v.ledgers.Prefetch(sights[i].Page)
 	}
 	s.Stats.Pages += uint64(len(sights))
 	for i := range sights {
@@ -173,6 +170,7 @@ func (s *Sender) gather() (wanted int) {
 			continue
 		}
 		l, page := v.ledgers.Ensure(sight.Page), s.frame.Pages[sight.Page]
+		v.catchUp(sight.Page, l, frame-1)
 		l.date(frame)
 		if v.Divisor > 1 {
 			sight.Due = sight.Due&sight.Near | l.slow(sight.Due&^sight.Near, v.Divisor, int(v.view.Seat.ID())%v.Divisor)

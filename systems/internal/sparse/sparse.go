@@ -1,10 +1,21 @@
 // Package sparse holds per-viewer state for only the pages that a viewer sees.
 package sparse
 
-import "github.com/bits-and-blooms/bitset"
+import (
+	"slices"
 
-// usualPages is how many pages a viewer can see before its table must grow.
-const usualPages = 6
+	"github.com/bits-and-blooms/bitset"
+
+	"github.com/tickwire/tickwire/wire/simd"
+)
+
+const (
+	// usualPages is how many pages a viewer can see before its table must grow.
+	usualPages = 6
+	// boldStep is the least by which it then grows, if the world has so many pages.
+	// A view swells and shrinks, and doubling would take minutes to find its largest size.
+	boldStep = 96
+)
 
 // Table maps page numbers to values. The zero Table is empty.
 type Table[T any] struct {
@@ -24,6 +35,13 @@ func (t *Table[T]) Find(page int) *T {
 	return &t.values[t.places[page]-1]
 }
 
+// Prefetch starts loading a page's value, if it has one, so that the cache misses of many overlap.
+func (t *Table[T]) Prefetch(page int) {
+	if value := t.Find(page); value != nil {
+		simd.Prefetch(value)
+	}
+}
+
 // Ensure returns a page's value, adding a zero one if need be.
 func (t *Table[T]) Ensure(page int) *T {
 	if value := t.Find(page); value != nil {
@@ -34,13 +52,13 @@ func (t *Table[T]) Ensure(page int) *T {
 
 func (t *Table[T]) add(page int) *T {
 	var zero T
-	if t.values == nil {
-		t.places, t.values, t.free = make([]uint32, 0, 4*usualPages), make([]T, 0, usualPages), make([]uint32, 0, usualPages)
-	}
-	t.places = append(t.places, make([]uint32, max(page+1-len(t.places), 0))...)
+	t.Span(page + 1)
 	if last := len(t.free) - 1; last >= 0 {
 		t.places[page], t.free = t.free[last], t.free[:last]
 	} else {
+		if len(t.values) == cap(t.values) {
+			t.grow()
+		}
 		t.values = append(t.values, zero)
 		t.places[page] = uint32(len(t.values))
 	}
@@ -48,6 +66,27 @@ func (t *Table[T]) add(page int) *T {
 	value := t.Find(page)
 	*value = zero
 	return value
+}
+
+func (t *Table[T]) grow() {
+	size := usualPages
+	if held := len(t.values); held > 0 {
+		size = max(2*held, min(held+boldStep, len(t.places)))
+	}
+	t.values, t.free = append(make([]T, 0, size), t.values...), make([]uint32, 0, size)
+}
+
+// Span prepares the table, and some sets of pages, for a world of so many. It leaves room for the world to grow.
+func (t *Table[T]) Span(pages int, sets ...*bitset.BitSet) {
+	if pages <= len(t.places) {
+		return
+	}
+	last := uint(pages + pages/4 + 4*usualPages)
+	t.places = slices.Grow(t.places, int(last)-len(t.places))[:last]
+	t.Pages.Set(last).Clear(last)
+	for _, set := range sets {
+		set.Set(last).Clear(last)
+	}
 }
 
 // Delete drops a page's value, if it has one.
