@@ -55,6 +55,8 @@ var contract = map[string]func(t *testing.T, address string){
 	"BoardsKeepAndRank":                 boardsKeepAndRank,
 	"AScoreCountsOnceAcrossRestores":    aScoreCountsOnceAcrossRestores,
 	"ATeleportWaitsForItsProgress":      aTeleportWaitsForItsProgress,
+	"ASavedBanYieldsToALaterWord":       aSavedBanYieldsToALaterWord,
+	"ASpareIsFenced":                    aSpareIsFenced,
 	"AResultCommitsWithTheEnd":          aResultCommitsWithTheEnd,
 	"TheOutboxIsRetriedUnderOneKey":     theOutboxIsRetriedUnderOneKey,
 	"OnlyOldDeliveredEntriesAreRemoved": onlyOldDeliveredEntriesAreRemoved,

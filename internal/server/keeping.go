@@ -188,7 +188,8 @@ func (l *loop) tendRoom(now time.Duration, r *room) {
 		r.cut(now, <-r.blank)
 		r.schedule(now, time.Duration(l.recovery.CheckpointEvery))
 	}
-	if len(r.unsent) > 0 && r.World().Tick()%uint64(l.game.Rates().TicksPerFrame()) == 0 {
+	// A standby gets the tick of a cut too, so that it is not behind that cut's commit.
+	if len(r.unsent) > 0 && (r.cutAt == now || r.World().Tick()%uint64(l.game.Rates().TicksPerFrame()) == 0) {
 		image := <-r.unsent
 		r.Copy(image)
 		r.toSend <- image
