@@ -3,6 +3,7 @@ package rewind
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/tickwire/tickwire/ecs"
 	"github.com/tickwire/tickwire/wire"
@@ -45,6 +46,23 @@ func (b *buffer) travel(from, to uint64) (distance float32) {
 		distance += b.past.strides[frame%ecs.FrameRing]
 	}
 	return distance
+}
+
+// near returns the slots that may have touched a ray from the first frame to the last, or
+// in so many frames of extrapolation, by where they were in the middle one. Those that
+// pass are tested again by their own speeds, since one rocket thickens the ray for all.
+func (b *buffer) near(slots uint64, ray *ecs.Ray, middle, first, last uint64, beyond float32) uint64 {
+	margin, points := max(b.travel(first, middle), b.travel(middle, last)), b.at(middle)
+	if beyond > 0 && b.past != nil {
+		margin += beyond * slices.Max(b.past.strides[:])
+	}
+	near, frames := nearRay(points, ray, ray.Radius+margin)&slots, float32(max(middle-first, last-middle))+beyond
+	for left := near; left != 0 && b.past != nil; left &= left - 1 {
+		if slot := bits.TrailingZeros64(left); !within(pointOf(points, slot), ray, ray.Radius+frames*b.peak(slot)) {
+			near &^= 1 << slot
+		}
+	}
+	return near
 }
 
 // record takes in a frame in which the page changed. Slots that are fresh have

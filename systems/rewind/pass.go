@@ -121,8 +121,7 @@ func (p *Pass) search(found []Sighting, shooter *Shooter, q *Query) []Sighting {
 }
 
 // candidates tests a page at once, at one time for all, against a ray thickened
-// by how far from there any of its entities can have been drawn. Those that pass
-// are tested again by their own speeds, since one rocket thickens the ray for all.
+// by how far from there its entities can have been drawn.
 func (g *gaze) candidates(number int, slots uint64, ray *ecs.Ray) uint64 {
 	b, latest := g.buffers[number], g.frames.Newest().Number
 	oldest := latest - min(latest, ecs.FrameRing-1)
@@ -132,18 +131,19 @@ func (g *gaze) candidates(number int, slots uint64, ray *ecs.Ray) uint64 {
 	reach := uint64(1.5*maxLag) + 2
 	back := func(frames uint64) uint64 { return max(middle-min(middle, frames), oldest) }
 	first, last := back(reach+motion.MaxExtrapolation), min(middle+reach, latest)
-	margin := max(b.travel(first, middle), b.travel(middle, last))
+	near := b.near(slots, ray, middle, first, last, 0)
 	// The bound holds neither for what the shooter predicts, nor after a run of lost samples.
 	_, unbounded := g.shooter.Viewer.Holds(number)
-	if b.past != nil {
-		unbounded |= g.shooter.Viewer.Unsampled(number, back(reach), min(uint64(max(g.at-g.motion.MaxLag(g.from.Stretch), 0)), g.newest))
+	if b.past == nil {
+		return near | slots&unbounded
 	}
-	points, frames := b.at(middle), float32(max(middle-first, last-middle))
-	near := nearRay(points, ray, ray.Radius+margin) & slots
-	for left := near; left != 0 && b.past != nil; left &= left - 1 {
-		if slot := bits.TrailingZeros64(left); !within(pointOf(points, slot), ray, ray.Radius+frames*b.peak(slot)) {
-			near &^= 1 << slot
-		}
+	lapsed := slots & g.shooter.Viewer.Unsampled(number, back(reach), min(uint64(max(g.at-g.motion.MaxLag(g.from.Stretch), 0)), g.newest))
+	if g.rider != nil {
+		unbounded |= lapsed & g.frames.Newest().Pages[number].Has[g.rider.ID]
+	}
+	// Those are still drawn from samples that the ring holds.
+	if lapsed &^= near; lapsed != 0 {
+		near |= b.near(lapsed, ray, middle, oldest, latest, motion.MaxExtrapolation)
 	}
 	return near | slots&unbounded
 }
