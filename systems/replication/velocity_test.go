@@ -73,3 +73,18 @@ func TestABadVelocityIsNamed(t *testing.T) {
 		})
 	}
 }
+
+func TestAnEntityWithAVelocityIsDrawnInPlace(t *testing.T) {
+	type trace struct {
+		X, Y float32 `net:"min=-512,max=512,step=1/64"`
+		Mark bool    `net:"-"`
+	}
+	game := ecs.Define("marked", ecs.Component[trace](), ecs.Component[pace](), ecs.Velocity[trace, pace](),
+		ecs.Server(func(w *ecs.World) { ecs.Each(w, func(_ ecs.Entity, at *trace) { at.X += w.Dt() }) }))
+	m := sessiontest.New(t, game, sessiontest.Config{Seed: 1})
+	e, p := m.World().Spawn(trace{}, pace{X: 1}), m.Join(client.Bot{})
+	m.Run(time.Second)
+	ecs.Get[trace](p.View().World(), e).Mark = true
+	m.Run(time.Second)
+	assert.True(t, ecs.Get[trace](p.View().World(), e).Mark, "the view made the entity anew")
+}
