@@ -1,6 +1,10 @@
 package session
 
-import "time"
+import (
+	"time"
+
+	"github.com/tickwire/tickwire/ecs"
+)
 
 // maxShifts bounds the ticks over which a frame's snapshots are spread, and so the delay that it adds.
 const maxShifts = 3
@@ -37,6 +41,10 @@ func (h *shifts) begin(tick uint64) {
 	h.frameTick, h.work, h.pending = tick, 0, true
 }
 
+// of returns a seat's shift. The first of three also captures the frame and encodes
+// most of its records, so it takes two seats in eight, and the others three.
+func (h *shifts) of(seat ecs.SeatID) uint64 { return (uint64(seat-1)%8 + 1) * h.count / 9 }
+
 // replicate captures a frame on every few ticks, and sends it to the players whose shift it is.
 func (s *Session) replicate(now time.Duration) {
 	tick, perFrame := s.world.Tick(), uint64(s.game.Rates().TicksPerFrame())
@@ -49,7 +57,7 @@ func (s *Session) replicate(now time.Duration) {
 		s.post.Seal()
 		s.shifts.begin(tick)
 		for _, p := range s.players {
-			p.brief((uint64(p.seat.ID()) - 1) % s.shifts.count)
+			p.brief(s.shifts.of(p.seat.ID()))
 		}
 	}
 	s.serve(now, tick-s.shifts.frameTick)

@@ -45,7 +45,7 @@ func TestInShiftsEachEventArrivesOnceAndWithItsFrame(t *testing.T) {
 	type chime struct{ Tick uint32 }
 	session.WorkInShifts(t)
 	m := sessiontest.New(t, walk(ecs.Event[chime](ecs.Reliable)), sessiontest.Config{Link: "rtt=40ms"})
-	heard := make([][]uint32, 3)
+	heard := make([][]uint32, 6)
 	for i := range heard {
 		p := m.Join(hiker)
 		client.On(p.Client, func(c chime) {
@@ -63,7 +63,9 @@ func TestInShiftsEachEventArrivesOnceAndWithItsFrame(t *testing.T) {
 		}
 	}
 	m.Run(time.Second)
-	assert.Equal(t, [][]uint32{rung, rung, rung}, heard)
+	for _, chimes := range heard {
+		assert.Equal(t, rung, chimes)
+	}
 }
 
 func TestInShiftsPlayersPredictAndHitAsWell(t *testing.T) {

@@ -37,8 +37,10 @@ type Pass struct {
 	anywhere  bitset.BitSet // pages that count as nearby to all
 	fickle    bitset.BitSet // pages whose visibility can change though nothing in them does
 
+	dozers []dozer // by page
+
 	spare, work bitset.BitSet
-	sights       []Sight
+	sights      []Sight
 }
 
 // summary sorts a page's slots by the rules that apply to them.

@@ -1,6 +1,7 @@
 package interest
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/bits-and-blooms/bitset"
@@ -25,6 +26,12 @@ type outskirts struct {
 	alert  bitset.BitSet // pages with a slot in any other, or owned
 }
 
+// dozer is what the test of a dozing page reads.
+type dozer struct {
+	points *simd.Points
+	watch  []float32
+}
+
 // chooseDozers finds the hot pages that doze in this frame. They stay hot until they wake.
 func (p *Pass) chooseDozers() {
 	p.hot.InPlaceUnion(&p.dozing)
@@ -32,6 +39,7 @@ func (p *Pass) chooseDozers() {
 	if len(p.pages) <= smallWorld {
 		return
 	}
+	p.dozers = append(p.dozers, make([]dozer, len(p.pages)-len(p.dozers))...)
 	for number := range p.hot.EachSet() {
 		s, width := &p.pages[number], p.space.Width(int(number))/p.reaches[number]
 		if scattered := len(s.placed) == 1 && (width > scatteredWidth || s.scattered && width > scatteredWidth/2); scattered != s.scattered {
@@ -44,6 +52,7 @@ func (p *Pass) chooseDozers() {
 		overslept := len(k.turns[len(k.turns)-1]) > MaxDoze && (uint64(number)+p.frame.Number)%MaxDoze == 0
 		if p.due(k, len(k.turns)-1, int(number)) == 0 && !overslept {
 			p.dozing.Set(number)
+			p.dozers[number] = dozer{&p.space.Page(int(number)).Points, k.watch}
 		}
 	}
 }
@@ -76,12 +85,15 @@ func (p *Pass) passOver(v *View) {
 	p.spare.ClearAll().InPlaceUnion(&p.dozing)
 	p.spare.InPlaceIntersection(&p.work)
 	p.spare.InPlaceDifference(&o.alert)
-	eye := v.eye.Array()
-	for number := range p.spare.EachSet() {
-		var hits [3]uint64
-		simd.Within(&p.space.Page(int(number)).Points, eye, p.pages[number].placed[0].kind.watch, hits[:])
-		if was := o.within[number]; hits[0]|hits[1]&was == was && hits[2] == 0 {
-			p.work.Clear(number)
+	eye, work := v.eye.Array(), p.work.Words()
+	for i, left := range p.spare.Words() {
+		for ; left != 0; left &= left - 1 {
+			number := 64*i + bits.TrailingZeros64(left)
+			var hits [3]uint64
+			was, page := o.within[number], &p.dozers[number]
+			if simd.Within(page.points, eye, page.watch, hits[:]); (hits[0]|hits[1]&was)^was|hits[2] == 0 {
+				work[i] &^= left & -left
+			}
 		}
 	}
 }

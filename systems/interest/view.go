@@ -74,6 +74,7 @@ func (p *Pass) Look(v *View, waiting, owed *bitset.BitSet) []Sight {
 	anew := v.anew
 	v.begun, v.anew = true, false
 	v.pages.Span(len(p.pages), &v.sweep.around, &v.outskirts.alert)
+	v.pages.PrefetchIndex()
 	p.choosePages(v, anew)
 	p.work.InPlaceUnion(waiting)
 	if !anew && v.hasEye && p.dozing.Any() {

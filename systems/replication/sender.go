@@ -157,13 +157,19 @@ func (s *Sender) gather() (wanted int) {
 	v, frame := s.viewer, s.frame.Number
 	settledAge := v.settledAge(frame)
 	s.offers = s.offers[:0]
+	v.ledgers.PrefetchIndex()
 	v.ledgers.Span(len(s.frame.Pages), &v.waiting, &v.backlog[0], &v.backlog[1])
 	sights := s.interest.Look(&v.view, &v.waiting, s.owedPages())
-	for i := range sights {
+	// Asking for all at once would overflow the processor's queue.
+	const ahead = 4
+	for i := range min(ahead, len(sights)) {
 		v.ledgers.Prefetch(sights[i].Page)
 	}
 	s.Stats.Pages += uint64(len(sights))
 	for i := range sights {
+		if i+ahead < len(sights) {
+			v.ledgers.Prefetch(sights[i+ahead].Page)
+		}
 		sight := &sights[i]
 		if sight.Visible == 0 && v.ledgers.Find(sight.Page) == nil {
 			v.waiting.Clear(uint(sight.Page))

@@ -42,6 +42,14 @@ func (t *Table[T]) Prefetch(page int) {
 	}
 }
 
+// PrefetchIndex starts loading what [Table.Find] reads, unless the world is so large that most would go unread.
+func (t *Table[T]) PrefetchIndex() {
+	const perLine, most = 16, 512
+	for i := 0; i < len(t.places) && len(t.places) <= most; i += perLine {
+		simd.Prefetch(&t.places[i])
+	}
+}
+
 // Ensure returns a page's value, adding a zero one if need be.
 func (t *Table[T]) Ensure(page int) *T {
 	if value := t.Find(page); value != nil {
