@@ -217,7 +217,8 @@ func (m *Mirror) readDelta(r *codec.Reader, b *batch, t *Track) error {
 		m.list(t)
 		return nil
 	}
-	sample := append(m.sample[:0], lanes[end:end+width]...)
+	sample := m.sample[:width]
+	copy(sample, lanes[end:])
 	if rested {
 		m.resting = append(m.resting[:0], t.sample(at0)...)
 		t.insert(b.bases[0], m.resting)

@@ -14,9 +14,10 @@ import (
 
 // The vector test that narrows a page must lose nobody, however thin the shape.
 func TestAShapeFindsAllThatSeenByPutsInIt(t *testing.T) {
-	for _, link := range []string{"rtt=100ms", "rtt=150ms,jitter=20ms,loss=20%", "rtt=400ms"} {
+	for _, link := range []string{"rtt=100ms", "rtt=150ms,jitter=20ms,loss=20%", "rtt=400ms", "rtt=100ms,loss=75%"} {
 		for _, rings := range [][]systems.Ring{{{Radius: 200, Hz: 20}}, {{Radius: 40, Hz: 20}, {Radius: 200, Hz: 5}}} {
-			g, found := newGallery(t, link, systems.InterestOf[pos](rings...)), 0
+			g, found := newGallery(t, "rtt=100ms", systems.InterestOf[pos](rings...)), 0
+			g.player.SetLink(link)
 			for _, distance := range distances {
 				g.World().Spawn(pos{}, systems.Rider{On: g.target(distance), Offset: ecs.Vec3{Z: 2}})
 			}
