@@ -18,7 +18,8 @@ func atPlayers(b *testing.B, run func(b *testing.B, players int)) {
 }
 
 // BenchmarkOneSpot is the arena with every player held within three metres of
-// one point: all are in each other's innermost ring, and in every blast.
+// one point: all are in each other's innermost ring, and in every blast. They
+// heal in every tick, or most would be dead and out of sight.
 func BenchmarkOneSpot(b *testing.B) {
 	const radius = 3
 	game := arena.Game.With(ecs.Shared(func(w *ecs.World) {
@@ -27,9 +28,11 @@ func BenchmarkOneSpot(b *testing.B) {
 				at.X, at.Y = at.X*radius/far, at.Y*radius/far
 			}
 		})
+	}), ecs.Server(func(w *ecs.World) {
+		ecs.Each(w, func(_ ecs.Entity, health *arena.Health) { health.HP = 100 })
 	}))
 	atPlayers(b, func(b *testing.B, players int) {
-		measure(b, game, client.BotOf(arena.Bot), players, cleanLink, 8*time.Second)
+		measure(b, game, client.BotOf(arena.Bot), players, cleanLink, 4*time.Second)
 	})
 }
 
@@ -41,6 +44,6 @@ func BenchmarkBadLinks(b *testing.B) {
 			m.Join(client.BotOf(arena.Bot)).SetLink(fmt.Sprintf("rtt=%dms,jitter=%dms,loss=%d%%,dup=%d%%,reorder=%d%%,rate=%dKB/s",
 				80+random.IntN(320), random.IntN(40), 1+random.IntN(10), random.IntN(5), random.IntN(5), 5+random.IntN(25)))
 		}
-		playAndReport(b, m, 10*time.Second)
+		playAndReport(b, m, 6*time.Second)
 	})
 }
