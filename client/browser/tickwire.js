@@ -1,11 +1,11 @@
 // Tickwire's browser client, for any game. docs/browser.md is the guide.
 
+import { Connection } from "./tickwire/connection.js";
 import { Engine } from "./tickwire/engine.js";
 import { Frame } from "./tickwire/frame.js";
-import { live, Refusal, Seat, sleep } from "./tickwire/gateway.js";
+import { live, Refusal, Seat } from "./tickwire/gateway.js";
 import { stage } from "./tickwire/input.js";
-import { Line } from "./tickwire/line.js";
-import { decode, openers } from "./tickwire/sockets.js";
+import { openers } from "./tickwire/sockets.js";
 
 export { Frame, live, Refusal };
 
@@ -42,9 +42,6 @@ const Status = { connecting: 0, playing: 1, reconnecting: 2, lost: 3, refused: 4
 const idleMs = 50;
 
 const pollMs = 8;
-// As pin.Trial.
-const trialMs = 2000;
-const patienceMs = { withFallback: 3000, last: 10_000 };
 
 /**
  * Gives one of package browser's own structs JavaScript's spelling.
@@ -77,20 +74,8 @@ export class Game {
   transport = "webtransport";
 
   #engine = new Engine();
-  /** @type {Seat | undefined} */
-  #seat;
-  /** @type {Transport[]} */
-  #transports = [];
-  /** @type {Line | undefined} */
-  #line;
-  /**
-   * Ends the wait for a first connection.
-   * @type {(failure?: Error) => void}
-   */
-  #settle = () => {};
-  #resuming = false;
-  /** Since when tokens have been tried on this line, in this outage. */
-  #triedAt = Number.POSITIVE_INFINITY;
+  /** @type {Connection | undefined} */
+  #connection;
   #closing = new AbortController();
   /** @type {import("./tickwire/frame.js").Column[]} */
   #columns = [];
@@ -130,13 +115,12 @@ export class Game {
     game.#engine.skipDevice = Boolean(skipDevice);
     const abort = () => game.close();
     signal?.addEventListener("abort", abort);
-    game.#transports = transport === "auto" ? ["webtransport", "websocket"] : [transport];
     try {
       await game.#start(onProgress);
       const about = { ...application, version: game.#engine.call("version") };
       about.experienceId ??= game.name;
-      game.#seat = new Seat(about, game.#closing.signal);
-      await game.#connect();
+      const seat = new Seat(about, game.#closing.signal);
+      await game.#connect(seat, transport === "auto" ? ["webtransport", "websocket"] : [transport]);
     } catch (error) {
       if (error instanceof Refusal) game.#end(error);
       game.close();
@@ -159,7 +143,7 @@ export class Game {
 
   /** Where the gateway has placed the player. `preferredRegion` is set if a better region was full or dead. */
   get placement() {
-    const { sessionId, region, preferredRegion } = this.#seat?.reply ?? {};
+    const { sessionId, region, preferredRegion } = this.#connection?.seat.reply ?? {};
     return { sessionId, region, preferredRegion };
   }
 
@@ -288,7 +272,7 @@ export class Game {
 
   /** Gives up the seat. */
   close() {
-    if (this.state !== "closed") this.#seat?.leave();
+    if (this.state !== "closed") this.#connection?.seat.leave();
     this.#end(undefined);
   }
 
@@ -299,7 +283,6 @@ export class Game {
     if (this.state === "closed") engine.stop();
     this.#closing.signal.throwIfAborted();
     this.#columns = engine.call("columns").map(lowerKeys);
-    engine.onDatagram = (datagram) => this.#line?.send(datagram);
     this.#inputFields = engine.call("inputFields").map(lowerKeys);
     engine.input = new Float64Array(this.#inputFields.length).fill(Number.NaN);
 
@@ -318,108 +301,26 @@ export class Game {
     }
   }
 
-  /** Makes the first connection. A transport that follows a failed one gets a token of its own. */
-  async #connect() {
-    const seat = /** @type {Seat} */ (this.#seat);
-    const unused = [await seat.take()];
-    await this.#withTransport(async (transport) => {
-      const reply = unused.pop() ?? (await seat.take());
-      const line = await this.#open(transport, reply);
-      /** @type {Promise<Error | undefined>} */
-      const settled = new Promise((resolve) => {
-        this.#settle = resolve;
-        // The server's last word, such as a refusal, may still be in the simulated link.
-        line.onEnd = (error) =>
-          sleep(100 + this.#link.delayMs + this.#link.jitterMs).then(() => resolve(error));
-      });
-      this.#present("connect", reply, line);
-      const failure = await settled;
-      if (!failure) return;
-      line.close();
-      this.#line = undefined;
-      throw failure;
+  /**
+   * @param {Seat} seat
+   * @param {Transport[]} transports
+   */
+  #connect(seat, transports) {
+    this.#connection = new Connection(this.#engine, seat, transports, {
+      signal: this.#closing.signal,
+      state: () => this.state,
+      delayMs: () => this.#link.delayMs + this.#link.jitterMs,
+      onTransport: (transport) => {
+        this.transport = transport;
+      },
+      onNews: (told) => this.#take(told),
+      onNoToken: (error) => {
+        this.error = error;
+        if (error instanceof Refusal) this.#end(error);
+        else this.#engine.call("noToken");
+      },
     });
-  }
-
-  /** Gets the client a token for its seat. The Go client says when, and paces the tries. */
-  async #resume() {
-    if (this.#resuming) return;
-    this.#resuming = true;
-    const { state } = this; // "connecting", if the first handshake is stuck
-    try {
-      const reply = await /** @type {Seat} */ (this.#seat).resume();
-      let line = this.#line;
-      // An edge shows that the socket works. Without one, tokens that do not help put it in doubt.
-      const trusted =
-        line?.serves(reply) && (reply.routingTicket || performance.now() - this.#triedAt < trialMs);
-      if (this.state !== state || !line) return;
-      if (!trusted && state === "reconnecting")
-        line = await this.#withTransport((transport) => this.#open(transport, reply));
-      if (this.state === state) {
-        this.#triedAt = Math.min(trusted ? this.#triedAt : Number.POSITIVE_INFINITY, performance.now());
-        this.#present("resume", reply, line);
-      } else if (line !== this.#line) line.close();
-    } catch (error) {
-      if (this.state !== state) return;
-      this.error = /** @type {Error} */ (error);
-      if (error instanceof Refusal) this.#end(error);
-      else this.#engine.call("noToken");
-    } finally {
-      this.#resuming = false;
-    }
-  }
-
-  /**
-   * Tries each transport in turn, and from then on starts with the one that worked.
-   * @template T
-   * @param {(transport: Transport) => Promise<T>} attempt
-   */
-  async #withTransport(attempt) {
-    const failures = [];
-    for (const transport of this.#transports) {
-      try {
-        const result = await attempt(transport);
-        this.#transports = [transport, ...this.#transports.filter((other) => other !== transport)];
-        return result;
-      } catch (error) {
-        if (error instanceof Refusal) throw error;
-        failures.push(`${transport}: ${/** @type {Error} */ (error).message}`);
-      }
-    }
-    throw new Error(failures.join("; "));
-  }
-
-  /**
-   * @param {Transport} transport
-   * @param {import("./tickwire/gateway.js").JoinReply} reply
-   */
-  async #open(transport, reply) {
-    this.#closing.signal.throwIfAborted();
-    const line = new Line(transport, reply);
-    await line.open(transport === this.#transports.at(-1) ? patienceMs.last : patienceMs.withFallback);
-    if (this.state === "closed") line.close();
-    this.#closing.signal.throwIfAborted();
-    return line;
-  }
-
-  /**
-   * Has the client show a reply's tokens to the server, through a line that replaces any other.
-   * @param {"connect" | "resume"} call
-   * @param {import("./tickwire/gateway.js").JoinReply} reply
-   * @param {Line} line
-   */
-  #present(call, reply, line) {
-    const engine = this.#engine;
-    if (line !== this.#line) this.#line?.close();
-    this.#line = line;
-    this.transport = line.transport;
-    line.onMove = () => engine.call("move", performance.now());
-    line.onDatagram = (datagram) => {
-      engine.datagram = datagram;
-      this.#take(engine.call("receive", performance.now()));
-    };
-    engine.datagram = decode(reply.routingTicket ?? "");
-    engine.call(call, performance.now(), String(reply.joinToken));
+    return this.#connection.connect();
   }
 
   /**
@@ -428,14 +329,13 @@ export class Game {
    */
   #follow(status, reason) {
     if (status === Status.playing) {
-      this.#triedAt = Number.POSITIVE_INFINITY;
       this.#enter("playing", undefined);
-      this.#settle();
+      this.#connection?.established();
     } else if (status === Status.reconnecting) {
       this.#enter("reconnecting", this.error ?? new Error("the server has stopped answering"));
     } else if (status !== Status.connecting) {
       const failure = status === Status.refused ? new Refusal(reason) : new Error(reason);
-      if (this.state === "connecting") this.#settle(failure);
+      if (this.state === "connecting") this.#connection?.settle(failure);
       else this.#end(failure);
     }
   }
@@ -446,8 +346,7 @@ export class Game {
     this.#closing.abort();
     this.stats();
     this.#engine.stop();
-    this.#line?.close();
-    this.#settle(error ?? new Refusal("closed"));
+    this.#connection?.close(error ?? new Refusal("closed"));
     this.#enter("closed", error);
   }
 
@@ -478,8 +377,8 @@ export class Game {
     this.#events.push(...Events);
     this.#deliver();
     this.#follow(told.Status, told.Reason);
-    if (told.WantsToken && this.#line) this.#resume();
-    if (told.EdgeDead) this.#line?.repin();
+    if (told.WantsToken) this.#connection?.resume();
+    if (told.EdgeDead) this.#connection?.repin();
   }
 
   #deliver() {
