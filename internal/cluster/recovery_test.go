@@ -82,8 +82,12 @@ func (m fleetMatch) primary() fleet.Process {
 }
 
 func (m fleetMatch) standby() fleet.Process {
-	primary := m.primary()
-	standby := m.find(func(p fleet.Process) bool { return p.Spares > 0 && p.ID != primary.ID })
+	// A heartbeat from before this call may tell of a stream that has since ended, so two more must follow it.
+	primary, first := m.primary(), map[string]uint64{}
+	standby := m.find(func(p fleet.Process) bool {
+		first[p.ID] = cmp.Or(first[p.ID], p.Beat)
+		return p.Beat >= first[p.ID]+2 && p.Spares > 0 && p.ID != primary.ID
+	})
 	m.play(time.Second / 4)
 	return standby
 }
