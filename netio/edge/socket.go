@@ -24,7 +24,7 @@ func (d *datagram) data() []byte { return d.room[:d.size] }
 type socket struct {
 	conn       *net.UDPConn
 	sendErrors uint64
-	batches
+	batches    //nolint:unused,nolintlint // It is empty where sockets take one datagram at a time.
 }
 
 func listenUDP(addr string) (*socket, error) {

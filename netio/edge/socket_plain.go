@@ -9,7 +9,7 @@ import (
 )
 
 // batches is empty: each datagram takes a system call.
-type batches struct{}
+type batches struct{} //nolint:unused // Only batched sockets keep anything in it.
 
 func (*socket) prepare() error { return nil }
 
