@@ -1,3 +1,4 @@
+// Command tickwire, built for a browser, is the client of the example games.
 package main
 
 import (
